@@ -1,0 +1,12 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+
+class User(AbstractUser):
+    """An account. A superuser is what the pages call a site admin."""
+
+
+class SetupLink(models.Model):
+    """The one-time link at which the first admin sets a password."""
+
+    secret_hash = models.CharField(max_length=64, unique=True)

@@ -1,0 +1,34 @@
+"""The `chainmark` command, which is `manage.py` under another name."""
+
+import os
+import sys
+from importlib.metadata import version
+
+USAGE = """\
+usage: chainmark COMMAND [options]
+
+  start        Serve the site, with its workers
+  import       Read questions, chains and annotations from a file
+  generate     Have a model write chains for a project's questions
+  invite       Print a link at which someone joins a project
+  open-round   Open a round on the chains that are in none
+  stats        Count a project's annotations, error types and flags
+  export       Freeze a snapshot and write it out
+  train        Fine-tune a model on a snapshot
+  worker       Take jobs from the queues
+
+`chainmark COMMAND --help` lists a command's options. Django's own commands work too.
+"""
+
+
+def main() -> None:
+    match sys.argv[1:]:
+        case [] | ["-h" | "--help"]:
+            print(USAGE, end="")
+        case ["--version"]:
+            print(f"chainmark {version('chainmark')}")
+        case arguments:
+            os.environ["DJANGO_SETTINGS_MODULE"] = "chainmark.settings"
+            from django.core.management import execute_from_command_line
+
+            execute_from_command_line(["chainmark", *arguments])

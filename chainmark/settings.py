@@ -1,0 +1,163 @@
+"""Every setting comes from the environment; docs/deploying.md lists them."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+import platformdirs
+
+from chainmark.home import secret_key
+
+env = environ.Env()
+
+# Home
+
+HOME = Path(env.str("CHAINMARK_HOME", "") or platformdirs.user_data_dir("chainmark"))
+HOME = HOME.expanduser().resolve()
+HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+MEDIA_ROOT = HOME / "files"
+
+# Address and security
+
+SITE_URL = (env.str("CHAINMARK_URL", "") or "http://127.0.0.1:8000").rstrip("/")
+_site = urlsplit(SITE_URL)
+
+DEBUG = False
+SECRET_KEY = env.str("CHAINMARK_SECRET_KEY", "") or secret_key(HOME)
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", _site.hostname or ""]
+CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
+# Cookies ignore the port, so Django's usual names would clash with other sites on this host.
+SESSION_COOKIE_NAME = "chainmark_session"
+CSRF_COOKIE_NAME = "chainmark_csrf"
+
+# Database
+
+if env.str("DATABASE_URL", ""):
+    _database = env.db_url("DATABASE_URL")
+else:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "chainmark.sqlite3"}
+if _database["ENGINE"].endswith("sqlite3"):
+    # In the default mode, a transaction that reads and then writes fails at once as "locked".
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL",
+    }
+DATABASES = {"default": {**_database, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+# In the database, so that all processes share it and none needs Redis to serve a page.
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}
+}
+
+# Jobs
+
+REDIS_URL = env.str("REDIS_URL", "")
+EMBEDDED_BROKER = None if REDIS_URL else HOME / "broker.sqlite3"
+CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{EMBEDDED_BROKER}"
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+
+# Named, not imported: only a worker's child process loads torch.
+JOB_KINDS = {
+    "import": "annotation.imports.work.run_import",
+    "snapshot": "annotation.snapshots.work.run_snapshot",
+    "generation": "generation.work.run_generation",
+    "training": "training.work.run_training",
+}
+
+# The site
+
+INSTALLED_APPS = [
+    "chainmark",
+    "training",
+    "generation",
+    "annotation",
+    "jobs",
+    "accounts",
+    "allauth",
+    "allauth.account",
+    "django_htmx",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "chainmark.middleware.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "accounts.middleware.SignInRequiredMiddleware",
+    "accounts.middleware.RefusalMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+ROOT_URLCONF = "chainmark.urls"
+
+# A checkout keeps templates/ and static/ at its root. A wheel carries them inside this package,
+# where Django finds them unaided.
+_root = Path(__file__).resolve().parent.parent
+_is_checkout = not (_root / "chainmark" / "templates").is_dir()
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_root / "templates"] if _is_checkout else [],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "chainmark.navigation.navigation",
+            ],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+                "annotation.templatetags.wording",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
+STATIC_URL = "static/"
+STATICFILES_DIRS = [_root / "static"] if _is_checkout else []
+WHITENOISE_USE_FINDERS = True
+USE_I18N = False
+TIME_ZONE = env.str("CHAINMARK_TIME_ZONE", "UTC")
+
+# Accounts
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+ACCOUNT_ADAPTER = "accounts.adapter.InvitationOnlyAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_SESSION_REMEMBER = True
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "projects"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

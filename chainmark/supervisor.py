@@ -1,0 +1,97 @@
+"""Runs the site's processes, starts again one that dies, and ends them together."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from accounts.refusal import Refusal
+
+GRACE_SECONDS = 10
+# A process that dies sooner than this would only die again.
+SHORTEST_LIFE_SECONDS = 10
+
+
+@dataclass
+class Child:
+    name: str
+    module: list[str]
+    sockets: list[int] = field(default_factory=list)
+    process: subprocess.Popen[bytes] = field(init=False)
+    started_at: float = field(init=False)
+
+    def start(self) -> None:
+        # -P keeps a user's own training.py from shadowing the package. In a group of its own,
+        # the child hears of Ctrl-C only from us, and can be ended along with its children.
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", *self.module],
+            stdin=subprocess.DEVNULL,
+            pass_fds=self.sockets,
+            start_new_session=True,
+        )
+        self.started_at = time.monotonic()
+
+    def kill_group(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+
+def web_server(listener: socket.socket) -> Child:
+    processes = min(os.cpu_count() or 1, 4)
+    options = (
+        f"--bind fd://{listener.fileno()} --workers {processes} --threads 4 "
+        "--graceful-timeout 5 --no-control-socket --log-level warning"
+    )
+    return Child("web server", ["gunicorn", "chainmark.wsgi", *options.split()], [listener.fileno()])
+
+
+def worker(queue: str) -> Child:
+    # Celery's solo pool runs a long task twice on Redis; one thread runs it once.
+    options = (
+        f"--queues {queue} --hostname {queue}-{os.getpid()}@%h --pool threads --concurrency 1 "
+        "--without-gossip --without-mingle --without-heartbeat --loglevel warning"
+    )
+    celery = ["celery", "--quiet", "--app", "chainmark.celery", "worker"]
+    return Child(f"{queue} worker", [*celery, *options.split()])
+
+
+def supervise(children: list[Child]) -> None:
+    """Keep the children running until this process is told to stop."""
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stop.set())
+    for child in children:
+        child.start()
+    try:
+        while not stop.wait(0.5):
+            for child in children:
+                _revive(child)
+    finally:
+        _end(children)
+
+
+def _revive(child: Child) -> None:
+    status = child.process.poll()
+    if status is None:
+        return
+    if status >= 0 and time.monotonic() - child.started_at < SHORTEST_LIFE_SECONDS:
+        raise Refusal(f"The {child.name} could not start. Its own message is above.")
+    print(f"The {child.name} ended with status {status}; starting it again.", file=sys.stderr)
+    child.kill_group()
+    child.start()
+
+
+def _end(children: list[Child]) -> None:
+    for child in children:
+        child.process.terminate()
+    deadline = time.monotonic() + GRACE_SECONDS
+    for child in children:
+        with suppress(subprocess.TimeoutExpired):
+            child.process.wait(deadline - time.monotonic())
+        child.kill_group()
