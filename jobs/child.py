@@ -1,0 +1,102 @@
+"""The process in which a worker runs chunks.
+
+Celery's thread pool cannot kill a task and CUDA does not survive a fork, so the work runs in a
+spawned process. It lives across chunks, which keeps a model loaded, and ends when idle, which
+frees the memory.
+"""
+
+import multiprocessing
+import os
+import threading
+import time
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+
+import django
+
+IDLE_SECONDS = 60
+# Leaves the web server first call on the CPU.
+NICENESS = 10
+
+
+class ChildDied(Exception):
+    def __init__(self, status: int | None) -> None:
+        self.status = status
+
+
+class ChildProcess:
+    def __init__(self) -> None:
+        self._running: tuple[BaseProcess, Connection] | None = None
+        self._busy = threading.Lock()
+        self._used_at = 0.0
+
+    @property
+    def is_busy(self) -> bool:
+        return self._busy.locked()
+
+    def run(self, chunk_id: int, attempt: int, *, keep_going: Callable[[], bool]) -> None:
+        """Run an attempt to its end, or kill it once `keep_going` says no."""
+        with self._busy:
+            process, pipe = self._started()
+            try:
+                pipe.send((chunk_id, attempt))
+                while not pipe.poll(1):
+                    # An attempt that has just finished is no longer current either: let it reply.
+                    if not keep_going() and not pipe.poll(0.5):
+                        self._kill()
+                        return
+                pipe.recv()
+            except (EOFError, ConnectionError):
+                process.join()
+                raise ChildDied(process.exitcode) from None
+            except BaseException:
+                self._kill()  # Its late reply would pass for that of the next chunk.
+                raise
+            finally:
+                self._used_at = time.monotonic()
+
+    def end_if_idle(self, seconds: float = IDLE_SECONDS) -> None:
+        if self._busy.acquire(blocking=False):
+            if time.monotonic() - self._used_at >= seconds:
+                self._kill()
+            self._busy.release()
+
+    def _started(self) -> tuple[BaseProcess, Connection]:
+        if self._running is None or not self._running[0].is_alive():
+            context = multiprocessing.get_context("spawn")
+            ours, theirs = context.Pipe()
+            process = context.Process(target=_serve, args=[theirs], daemon=True)
+            process.start()
+            theirs.close()
+            self._running = (process, ours)
+        return self._running
+
+    def _kill(self) -> None:
+        if self._running:
+            process, _ = self._running
+            process.kill()
+            process.join()
+            self._running = None
+
+
+def _serve(pipe: Connection) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    os.nice(NICENESS)
+    django.setup()
+    from django.db import close_old_connections
+
+    from jobs.attempts import Attempt
+    from jobs.execution import execute
+
+    while True:
+        chunk_id, number = pipe.recv()
+        close_old_connections()
+        execute(Attempt(chunk_id, number))
+        pipe.send(None)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

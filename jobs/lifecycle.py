@@ -1,0 +1,75 @@
+"""Starting, cancelling and retrying a job."""
+
+import logging
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from celery import current_app
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from accounts.refusal import Refusal
+from jobs.models import ACTIVE, Chunk, Job, JobState, Queue
+
+logger = logging.getLogger(__name__)
+
+
+@transaction.atomic
+def start_job(
+    *,
+    kind: str,
+    queue: Queue,
+    by: User | None,
+    chunks: Iterable[list[Any]] = ([],),
+    in_foreground: bool = False,
+) -> Job:
+    """Store a job with a chunk for each list of items, and wake a worker after the commit."""
+    chunks = list(chunks)
+    job = Job.objects.create(
+        kind=kind,
+        queue=queue,
+        created_by=by,
+        in_foreground=in_foreground,
+        total=sum(map(len, chunks)),
+    )
+    Chunk.objects.bulk_create(Chunk(job=job, items=items) for items in chunks)
+    if not in_foreground:
+        transaction.on_commit(partial(wake, job))
+    return job
+
+
+def wake(job: Job) -> None:
+    try:
+        current_app.send_task("jobs.work_on", args=[job.pk], queue=job.queue)
+    except Exception as error:
+        # Idle workers look for waiting jobs, so the broker being down only delays this one.
+        logger.warning("Could not wake a worker for job %s: %s", job.pk, error)
+
+
+def cancel(job: Job) -> None:
+    if not stop(job, JobState.CANCELLED):
+        raise Refusal("This job has ended already.")
+
+
+@transaction.atomic
+def stop(job: Job, state: JobState, failure: str = "") -> bool:
+    """End a job early. Attempts in progress lose their chunks, so they can store nothing."""
+    stopped = Job.objects.filter(pk=job.pk, state__in=ACTIVE).update(
+        state=state, failure=failure, activity="", finished_at=timezone.now()
+    )
+    job.chunks.filter(state=Chunk.State.RUNNING).update(state=Chunk.State.WAITING)
+    return bool(stopped)
+
+
+@transaction.atomic
+def retry(job: Job) -> None:
+    """Hand the chunks that are not done to a worker again."""
+    ended_early = Job.objects.filter(pk=job.pk, state__in=[JobState.FAILED, JobState.CANCELLED])
+    if not ended_early.update(
+        state=JobState.WAITING, failure="", finished_at=None, in_foreground=False
+    ):
+        raise Refusal("Only a job that failed or was cancelled can be tried again.")
+    job.chunks.update(times_lost=0)
+    transaction.on_commit(partial(wake, job))
