@@ -1,0 +1,1 @@
+"""Projects, questions, chains, rounds, the editor, quality, and data in and out."""

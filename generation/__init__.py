@@ -1,0 +1,1 @@
+"""Prompts, the list of usable models, engines, and chains from questions."""

@@ -1,0 +1,1 @@
+"""Examples from snapshots, and fine-tuning on them."""
