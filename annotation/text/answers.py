@@ -38,6 +38,7 @@ _LETTERED = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
+_LETTER_LAST = re.compile(r"(?P<text>.+)\s\((?P<letter>[A-Za-z])\)")
 
 
 def read_answer(text: str, kind: AnswerKind, choices: Sequence[str] = ()) -> str | None:
@@ -102,7 +103,8 @@ def _choice_by_text(text: str, choices: Sequence[str]) -> str | None:
 
 
 def _choice_by_letter(text: str, choices: Sequence[str]) -> str | None:
-    lettered = _LETTERED.fullmatch(_unwrapped(text))
+    text = _unwrapped(text)
+    lettered = _LETTERED.fullmatch(text) or _LETTER_LAST.fullmatch(text)
     if lettered is None:
         return None
     choice = dict(zip(ascii_uppercase, choices, strict=False)).get(lettered["letter"].upper())

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 _BULLET = "• "
 
-_DECORATION = re.compile(r"[-=*_ ]{3,}|```\w*|\$\$|\\[\[\]]|</?think>")  # A whole line of it.
+_DECORATION = re.compile(r"[-=*_ ]{3,}|```\w*|\$\$|\\[\[\]]")  # A whole line of it.
+_THINKING_TAG = re.compile(r"</?think>")
 _HEADING = re.compile(r"\#{1,6} (?!of\b)")
 _EMPHASIS = re.compile(
     r"""
@@ -16,10 +17,12 @@ _EMPHASIS = re.compile(
     """,
     re.VERBOSE,
 )
-_LEADING_MARKERS = re.compile(r"(?: [-*+>\u2013—] (?:\ |$) | [•◦▪‣●] \ ? )*+", re.VERBOSE)
+_LEADING_MARKERS = re.compile(r"(?: [-*+>\u2013—] (?:\ +|$) | [•◦▪‣●] \ * )*+", re.VERBOSE)
 _INLINE_BULLET = re.compile(r"(?<=[.!?:]) [-*•] (?=[A-Z])")
 
-_CLAUSE_START = r"(?: ^ | (?<=[.!?:;]\ ) | (?<=[。\uff1a\uff1b]) | (?<=because\ ) )"
+_CLAUSE_START = r"""
+    (?: ^ | (?<=[.!?:;。]\ ) | (?<=[.!?]["”')]\ ) | (?<=[。\uff1a\uff1b]) | (?<=because\ ) )
+"""
 _STEP_LABEL = re.compile(
     rf"""
     {_CLAUSE_START} (?i:step) \ ? \#? \d{{1,3}} (?: \ ?[:)] | \.(?!\d) | \ [-\u2013—](?=\ ) | $ )
@@ -30,7 +33,9 @@ _STEP_LABEL = re.compile(
 _NUMBER = re.compile(
     rf"""
     (?: (?P<line_start> ^ \ ? ) | {_CLAUSE_START} )
-    \(? (?P<place> \d{{1,3}} ) (?: [.)] (?=\ \S) | \. (?=[A-Z][a-z\ ]) | [、\uff09] (?!\d) )
+    \(? (?P<place> \d{{1,3}} )
+    (?: [.)] (?: (?=\ \S) | (?(line_start) (?=\n) | (?!) ) )  # alone on its line, or before text
+      | \. (?=[A-Z][a-z\ ]) | [、\uff09] (?!\d) )
     """,
     re.VERBOSE | re.MULTILINE,
 )
@@ -58,7 +63,7 @@ def split_blocks(text: str) -> list[Block]:
 
 def _plain_lines(text: str) -> Iterator[str]:
     """Yield each line without emphasis, single-spaced, and one space in if it was indented."""
-    for raw in text.splitlines():
+    for raw in _THINKING_TAG.sub("\n", text).splitlines():
         line = " ".join(raw.split())
         if not line or _DECORATION.fullmatch(line):
             continue
@@ -87,7 +92,8 @@ def _bulleted(text: str, marker: re.Pattern[str]) -> str:
     for candidate, (previous, place, following) in zip(candidates, neighbours, strict=False):
         opens_line = candidate["line_start"] is not None
         counts = previous == place - 1 or (following == place + 1 and (opens_line or place == 1))
-        if counts or (opens_line and candidate["place"] == "1"):
+        alone = text.startswith("\n", candidate.end())
+        if counts or (opens_line and candidate["place"] == "1" and not alone):
             starts.add(candidate.start())
     return marker.sub(lambda found: "\n" + _BULLET if found.start() in starts else found[0], text)
 

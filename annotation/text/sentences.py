@@ -6,6 +6,7 @@ distance around a stop, so the time is linear whatever the input.
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 
 def _word_set(text: str) -> frozenset[str]:
@@ -45,7 +46,7 @@ _STOP = re.compile(
     r"""
     (?<![.!?…]) (?P<mark> [.!?…]++ ) (?P<closers> ["'”\u2019»)\]]*+ ) (?: \[\d{1,3}\] )*+ \s+
     | (?P<certain> [。\uff01\uff1f؟\u06d4।]++ ) [」』”\uff09]*+ \s*
-    | (?<=[a-z]{3}) \. (?= [A-Z][a-z]{0,20} \ )  # a typist's missing space
+    | (?<= [a-z]{3} | \d{3} | [a-z]{2}\) ) \. (?= [A-Z][a-z]{0,20} ,? \ )  # a missing space
     """,
     re.VERBOSE,
 )
@@ -65,7 +66,7 @@ _CONTEXT = 40
 def split_sentences(line: str) -> list[str]:
     """Return the sentences of one line. Only the white space between them is left out."""
     cuts = [0, *_sentence_starts(line), len(line)]
-    pieces = (line[start:end].strip() for start, end in zip(cuts, cuts[1:], strict=False))
+    pieces = (line[start:end].strip() for start, end in pairwise(cuts))
     return [piece for piece in pieces if piece]
 
 
@@ -113,8 +114,17 @@ def _full_stop_ends(previous: str, word: str, following: str, *, initial_next: b
     if word in _MEASURES:
         return following[:1].isupper()
     if len(word) == 1 and word.isupper():
-        if previous.lower() in _LABELLED or previous in ("=", "+", "-"):
+        if _is_label(previous, word, initial_next=initial_next):
             return not following[:1].islower()
     elif word not in _IN_NAMES and not _DOTTED.fullmatch(word):
         return True
     return following in _OPENERS and not (initial_next and len(following) == 1)
+
+
+def _is_label(previous: str, letter: str, *, initial_next: bool) -> bool:
+    """Tell the letter of "vitamin C", "Elizabeth I" or "100 C" from an initial."""
+    if previous.lower() in _LABELLED or previous in ("=", "+", "-"):
+        return True
+    numeral = letter == "I" and previous.isalpha()
+    unit = letter in "CFK" and previous[-1:].isdigit()
+    return (numeral or unit) and not initial_next

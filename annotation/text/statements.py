@@ -53,9 +53,11 @@ _YES_NO = re.compile(
     _FLAGS,
 )
 
-_BECAUSE = r"(?: \b because \b (?!\ of\b) | \b since \b | 因为 | なぜなら )"
+_BECAUSE = r"(?: \b because \b (?!\ (?-i:of)\b) | \b since \b | 因为 | なぜなら )"
 _REASON = re.compile(r"[,;]? \ (?:because)\b | [,;] \ (?:since|as)\b | \uff0c?因为", _FLAGS)
-_PAUSE = re.compile(r"[,;:.]\ | [\uff0c。] | \ [-\u2013(] | — | (?<=\))\ | \ (?:since|as)\ ", _FLAGS)
+_PAUSE = re.compile(
+    r"[,;:.]\ | [\uff0c。] | \ [-\u2013(] | — | (?<=\))\ | \ (?:since|as)\ ", _FLAGS
+)
 _JOINT = re.compile(
     rf"""
     (?P<pause> (?: [\s,;:.!\uff0c\uff01。、—] | [-\u2013](?!\d) )*+ )

@@ -23,7 +23,8 @@ _COMMA = r"\ ? [,/] \ ?"
 
 _CITATION = re.compile(
     rf"""
-    \b step (?P<plural> s )? \ ? (?: [:\#-] | no\.? | number )? \ ?
+    \b (?<![a-z]-)  # not "side-step"
+    step (?P<plural> s )? \ ? (?: [:\#-] | no\.? | number )? \ ?
     (?P<first> {_RANGE} )
     (?P<listed> (?: {_COMMA} {_RANGE} ){{0,50}} )
     (?P<last> (?: {_AND} {_RANGE} ){{0,50}} )
