@@ -48,7 +48,9 @@ def web_server(listener: socket.socket) -> Child:
         f"--bind fd://{listener.fileno()} --workers {processes} --threads 4 "
         "--graceful-timeout 5 --no-control-socket --log-level warning"
     )
-    return Child("web server", ["gunicorn", "chainmark.wsgi", *options.split()], [listener.fileno()])
+    return Child(
+        "web server", ["gunicorn", "chainmark.wsgi", *options.split()], [listener.fileno()]
+    )
 
 
 def worker(queue: str) -> Child:

@@ -1,0 +1,1 @@
+"""Annotations: what they hold, the checks that they should meet, and their revisions."""

@@ -1,0 +1,111 @@
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from accounts.models import User
+from annotation.annotations.content import Content
+from annotation.fields import KeysField
+from annotation.projects.models import Annotator, Project
+from annotation.questions.models import Chain, LabelledBy
+from annotation.rounds.models import Purpose, Round
+
+
+class State(models.TextChoices):
+    SUBMITTED = "submitted"
+    RETURNED = "returned"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+
+
+COUNTING = [State.SUBMITTED, State.ACCEPTED]
+
+
+class Annotation(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="annotations")
+    chain = models.ForeignKey(Chain, models.CASCADE, related_name="annotations")
+    annotator = models.ForeignKey(Annotator, models.RESTRICT, null=True, related_name="annotations")
+    round = models.ForeignKey(Round, models.RESTRICT, null=True, related_name="annotations")
+    purpose = models.CharField(max_length=13, choices=Purpose, default=Purpose.DATA)
+    state = models.CharField(max_length=9, choices=State, default=State.SUBMITTED)
+    is_final = models.BooleanField(default=False, help_text="A lead chose it for its chain.")
+    labelled_by = models.CharField(max_length=6, choices=LabelledBy, default=LabelledBy.PERSON)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["chain", "annotator"], name="annotate_once"),
+            models.UniqueConstraint(
+                fields=["chain"], condition=Q(is_final=True), name="one_final_annotation"
+            ),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("annotation", args=[self.project.slug, self.pk])
+
+    @cached_property
+    def latest(self) -> "Revision":
+        return self.revisions.get(is_latest=True)
+
+    @property
+    def is_open_to_its_annotator(self) -> bool:
+        return self.state in (State.SUBMITTED, State.RETURNED)
+
+
+class RevisionQuerySet(models.QuerySet["Revision"]):
+    def counting(self) -> "RevisionQuerySet":
+        """What stats, exports and training use."""
+        return self.filter(
+            is_latest=True, annotation__state__in=COUNTING, annotation__purpose=Purpose.DATA
+        )
+
+    def blind(self) -> "RevisionQuerySet":
+        """Each annotator's own first judgement, which agreement uses."""
+        return self.filter(
+            number=1,
+            saw_reference=False,
+            annotation__state__in=COUNTING,
+            annotation__purpose=Purpose.DATA,
+        )
+
+
+class Revision(models.Model):
+    annotation = models.ForeignKey(Annotation, models.CASCADE, related_name="revisions")
+    number = models.PositiveIntegerField(default=1)
+    is_latest = models.BooleanField(default=True)
+    author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    data = models.JSONField(help_text="Read it as `content`.")
+    # Copied out of `data`, for the database to count.
+    error_types = KeysField()
+    first_wrong_step = models.PositiveIntegerField(null=True)
+    flags = KeysField()
+    saw_reference = models.BooleanField(default=False)
+    active_ms = models.PositiveBigIntegerField(
+        null=True, help_text="The annotator's time on the chain up to this revision."
+    )
+
+    objects = RevisionQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["annotation", "number"], name="revision_once"),
+            models.UniqueConstraint(
+                fields=["annotation"], condition=Q(is_latest=True), name="one_latest_revision"
+            ),
+        ]
+
+    @cached_property
+    def content(self) -> Content:
+        return Content.model_validate(self.data)
+
+
+class Dispute(models.Model):
+    """An annotator's case that a question's reference is wrong."""
+
+    annotation = models.OneToOneField(Annotation, models.CASCADE, related_name="dispute")
+    reason = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    settled_at = models.DateTimeField(null=True)

@@ -1,0 +1,1 @@
+"""The annotator's page: drafts, submitting, skipping and disputing."""

@@ -1,0 +1,32 @@
+from uuid import uuid4
+
+from django.db import models
+from django.urls import reverse
+
+from annotation.annotations.models import Annotation
+from annotation.projects.models import Annotator
+from annotation.questions.models import Chain
+from annotation.rounds.models import Purpose, Round
+
+
+class Draft(models.Model):
+    """One annotator's work in hand on one chain. It stays after a submit, for later revisions."""
+
+    # Pages name a chain only by this key: ids in sequence would show which chain is gold.
+    key = models.UUIDField(default=uuid4, unique=True)
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="drafts")
+    chain = models.ForeignKey(Chain, models.CASCADE, related_name="drafts")
+    round = models.ForeignKey(Round, models.CASCADE, related_name="drafts")
+    purpose = models.CharField(max_length=13, choices=Purpose, default=Purpose.DATA)
+    annotation = models.OneToOneField(Annotation, models.CASCADE, null=True, related_name="draft")
+    work = models.JSONField(null=True, help_text="What was typed since the last submit.")
+    tab = models.CharField(max_length=40, blank=True, help_text="The one that saved last.")
+    version = models.PositiveIntegerField(default=0)
+    active_ms = models.PositiveBigIntegerField(default=0)
+    saw_reference = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["annotator", "chain"], name="draft_once")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("editor", args=[self.annotator.project.slug, self.key])

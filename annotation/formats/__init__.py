@@ -1,0 +1,1 @@
+"""The files that Chainmark reads and writes, as plain records."""

@@ -1,0 +1,1 @@
+"""Reading a file into a project: all of it, or nothing."""

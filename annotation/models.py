@@ -1,0 +1,8 @@
+"""Each subject keeps its own models. Django finds them through this module."""
+
+import annotation.annotations.models
+import annotation.editor.models
+import annotation.projects.models
+import annotation.questions.models
+import annotation.rounds.models
+import annotation.snapshots.models  # noqa: F401

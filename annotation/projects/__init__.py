@@ -1,0 +1,1 @@
+"""Projects, their error types, their teams, and who may see what."""

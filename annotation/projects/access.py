@@ -1,0 +1,54 @@
+"""The one gate in front of every page of a project."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django_htmx.middleware import HtmxDetails
+
+from accounts.models import User
+from annotation.projects.models import Membership, Project, Role
+
+View = Callable[..., HttpResponseBase]
+
+SITE_ADMIN_ROLES = {Role.LEAD, Role.ML}
+
+
+class ProjectRequest(HttpRequest):
+    """A request that `requires` has let through."""
+
+    user: User
+    htmx: HtmxDetails
+    project: Project
+    roles: set[Role]
+
+
+def projects_of(user: User) -> QuerySet[Project]:
+    """The projects that a person may enter, each with `held_roles`."""
+    membership = Membership.objects.filter(project=OuterRef("pk"), user=user)
+    projects = Project.objects.annotate(held_roles=Subquery(membership.values("roles")))
+    return projects if user.is_superuser else projects.filter(memberships__user=user)
+
+
+def requires(*roles: Role) -> Callable[[View], View]:
+    """Admit those who hold any of these roles. To outsiders, the project does not exist."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: ProjectRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+            request.project = get_object_or_404(projects_of(request.user), slug=slug)
+            request.roles = set(map(Role, cast(Any, request.project).held_roles))
+            if request.user.is_superuser:
+                request.roles |= SITE_ADMIN_ROLES
+            if request.roles.isdisjoint(roles):
+                names = " or ".join(f"“{role.label}”" for role in roles)
+                raise PermissionDenied(f"This page needs the role {names} in this project.")
+            return view(request, **arguments)
+
+        return guarded
+
+    return decorate

@@ -1,0 +1,1 @@
+"""Figures about annotations: counts, agreement and gold scores."""

@@ -1,0 +1,1 @@
+"""Questions and the chains that models wrote for them."""

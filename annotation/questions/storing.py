@@ -1,0 +1,40 @@
+"""The one way in for questions and chains, whether imported or generated."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from annotation.projects.models import Project
+from annotation.questions.models import Chain, Question
+from annotation.rounds.filling import offer_new_chains
+from annotation.text.fingerprints import chain_fingerprint, question_fingerprint
+
+
+def add_questions(project: Project, questions: Sequence[Question]) -> None:
+    """Store questions that the project does not have yet."""
+    for question in questions:
+        question.project = project
+        question.fingerprint = question_fingerprint(question.text, question.choices)
+    Question.objects.bulk_create(questions)
+
+
+@transaction.atomic
+def add_chains(project: Project, chains: Sequence[Chain]) -> list[Chain]:
+    """Store the chains that are new, and return those. Each of the others gets its twin's id."""
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    stored = Chain.objects.filter(question__in={chain.question_id for chain in chains})
+    known = {(q, key): pk for q, key, pk in stored.values_list("question", "fingerprint", "pk")}
+    new: dict[tuple[int, str], Chain] = {}
+    for chain in chains:
+        chain.project = project
+        chain.is_parsed = bool(chain.answer and chain.steps)
+        chain.fingerprint = chain_fingerprint(chain.model, chain.answer, chain.steps)
+        if (key := (chain.question_id, chain.fingerprint)) not in known:
+            new.setdefault(key, chain)
+
+    added = Chain.objects.bulk_create(new.values())
+    known |= {key: chain.pk for key, chain in new.items()}
+    for chain in chains:
+        chain.pk = known[chain.question_id, chain.fingerprint]
+    offer_new_chains(project, [chain.pk for chain in added])
+    return added

@@ -1,0 +1,1 @@
+"""Rounds, their assignments, and who gets which chain next."""

@@ -1,0 +1,51 @@
+"""How values are put into words. Every template has these filters."""
+
+from collections.abc import Iterable
+
+from django import template
+
+from annotation.annotations.checks import CHECKS
+from annotation.projects.models import ErrorType, Project, Role
+from annotation.text.counts import counted
+
+register = template.Library()
+register.filter(counted)
+
+UNDEFINED = "–"
+
+
+@register.filter
+def as_answer(answer: str | None) -> str:
+    return {"yes": "Yes", "no": "No"}.get(answer or "", answer or "no answer")
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return UNDEFINED if share is None else f"{share:.0%}"
+
+
+@register.filter
+def minutes(milliseconds: float | None) -> str:
+    if milliseconds is None:
+        return UNDEFINED
+    return "{}:{:02}".format(*divmod(round(milliseconds / 1000), 60))
+
+
+@register.filter
+def flag_name(flag: str) -> str:
+    return CHECKS[flag].name if flag in CHECKS else flag
+
+
+@register.filter
+def role_names(roles: Iterable[str]) -> str:
+    return ", ".join(Role(role).label for role in roles)
+
+
+@register.filter
+def type_in(key: str, project: Project) -> ErrorType:
+    return project.types[key]
+
+
+@register.filter
+def step_names(steps: list[int]) -> str:
+    return ", ".join(f"step {step}" if step else "the answer" for step in steps) or "whole chain"

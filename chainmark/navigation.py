@@ -1,0 +1,47 @@
+"""The links at the top of a project's pages."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest
+from django.urls import reverse
+
+from annotation.projects.models import Role
+
+STAFF = {Role.LEAD, Role.ML}
+
+SECTIONS = [
+    ("Overview", "overview", STAFF),
+    ("Questions", "questions", STAFF),
+    ("Rounds", "rounds", {Role.LEAD}),
+    ("Team", "team", {Role.LEAD}),
+    ("Datasets", "snapshots", {Role.ML}),
+    ("Models", "runs", {Role.ML}),
+    ("Settings", "project_settings", {Role.LEAD}),
+    ("Annotate", "annotate", {Role.ANNOTATOR}),
+    ("My work", "my_work", {Role.ANNOTATOR}),
+]
+
+
+@dataclass(frozen=True)
+class Link:
+    label: str
+    url: str
+    is_current: bool
+
+
+def navigation(request: HttpRequest) -> dict[str, Any]:
+    project, roles = getattr(request, "project", None), getattr(request, "roles", set())
+    if project is None:
+        return {}
+
+    def links() -> list[Link]:
+        urls = {
+            label: reverse(route, args=[project.slug])
+            for label, route, admitted in SECTIONS
+            if admitted & roles
+        }
+        current = max(filter(request.path.startswith, urls.values()), key=len, default="")
+        return [Link(label, url, url == current) for label, url in urls.items()]
+
+    return {"project": project, "roles": roles, "sections": links}
