@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, BaseModel, Field, JsonValue, NonNegativeInt
 
 from annotation.annotations.content import Content, Text, Texts
+from annotation.text.answers import AnswerKind
 
 Key = Annotated[str, Field(pattern=r"^[a-z0-9_-]{1,50}$")]
 LabelledBy = Literal["person", "model"]
@@ -49,6 +50,8 @@ class Record(BaseModel):
     question: Text
     choices: Texts = []
     reference_answer: Text | None = None
+    # What a new project takes. Without it, the kind is inferred from the file's answers.
+    answer_kind: AnswerKind | None = None
     facts: Texts = []
     split: Literal["train", "test"] | None = None
     labelled_by: LabelledBy = "person"
