@@ -1,10 +1,12 @@
 from collections.abc import Iterator
 
+from django.core.files.storage import default_storage
 from django.db import models
 from django.urls import reverse
 
 from annotation.formats.records import Record
 from annotation.projects.models import Project
+from annotation.snapshots.selection import Selection
 from jobs.models import Job
 
 
@@ -12,6 +14,7 @@ class Snapshot(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="snapshots")
     # Null where the snapshot was frozen as the first part of a run's job.
     job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="snapshot")
+    criteria = models.JSONField(default=dict, help_text="Read it as `selection`.")
     file = models.FileField(blank=True, help_text="In the `chainmark` format; empty until frozen.")
     sha256 = models.CharField(max_length=64, blank=True)
     question_count = models.PositiveIntegerField(default=0)
@@ -25,6 +28,25 @@ class Snapshot(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("snapshot", args=[self.project.slug, self.pk])
 
+    @property
+    def selection(self) -> Selection:
+        return Selection.model_validate(self.criteria)
+
     def records(self) -> Iterator[Record]:
-        with self.file.open("rb") as lines:
+        # Opened afresh, so that two readings do not share a position.
+        with default_storage.open(self.file.name) as lines:
             yield from map(Record.model_validate_json, lines)
+
+
+class Export(models.Model):
+    """A snapshot in one format. It is kept, so that it has the same bytes after any upgrade."""
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="exports")
+    format = models.CharField(max_length=40, help_text="A key of settings.EXPORT_FORMATS.")
+    job = models.OneToOneField(Job, models.PROTECT, related_name="export")
+    file = models.FileField(blank=True, help_text="Empty until it is written.")
+    row_count = models.PositiveIntegerField(default=0)
+    left_out = models.JSONField(default=list, help_text="Sentences that count what it lacks.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["snapshot", "format"], name="export_once")]

@@ -1,0 +1,68 @@
+"""Makes a snapshot: the selection becomes a stored, hashed file that later edits cannot reach."""
+
+from hashlib import sha256
+from tempfile import TemporaryFile
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from annotation.formats.writing.lines import json_line
+from annotation.projects.models import Project
+from annotation.snapshots.gathering import gather
+from annotation.snapshots.models import Snapshot
+from annotation.snapshots.selection import Selection
+from jobs.attempts import Attempt
+from jobs.lifecycle import start_job
+from jobs.models import Queue
+
+
+@transaction.atomic
+def start_snapshot(
+    *, project: Project, selection: Selection, by: User | None, in_foreground: bool = False
+) -> Snapshot:
+    job = start_job(kind="snapshot", queue=Queue.CPU, by=by, in_foreground=in_foreground)
+    return project.snapshots.create(job=job, criteria=selection.model_dump(exclude_defaults=True))
+
+
+def freeze(snapshot: Snapshot, attempt: Attempt) -> None:
+    """Give a snapshot its file, hash and counts, unless it has them. The job goes on after."""
+    if snapshot.pk is None:
+        snapshot.save()
+    unfrozen = Snapshot.objects.filter(pk=snapshot.pk, frozen_at=None)
+    if unfrozen.exists():
+        attempt.begin("Freezing the snapshot")
+        frozen = _write(snapshot, attempt)
+        attempt.check()
+        unfrozen.update(**frozen, frozen_at=timezone.now())
+    snapshot.refresh_from_db()
+
+
+def _write(snapshot: Snapshot, attempt: Attempt) -> dict[str, object]:
+    project, selection = snapshot.project, snapshot.selection
+    expected = selection.count(project)
+    digest = sha256()
+    questions = chains = annotations = 0
+    previous = None
+    with TemporaryFile() as file:
+        for record in gather(project, selection):
+            file.write(line := json_line(record))
+            digest.update(line)
+            questions += (record.question, record.choices) != previous
+            chains += record.chain is not None
+            annotations += len(record.annotations)
+            previous = (record.question, record.choices)
+            attempt.report(questions + chains, expected.questions + expected.chains)
+
+        # Exporting an unchanged project again and again must not fill the disk.
+        twin = project.snapshots.filter(sha256=digest.hexdigest()).first()
+        name = f"snapshots/{snapshot.pk}/chainmark.jsonl"
+        return {
+            "file": twin.file.name if twin else default_storage.save(name, File(file)),
+            "sha256": digest.hexdigest(),
+            "question_count": questions,
+            "chain_count": chains,
+            "annotation_count": annotations,
+        }
