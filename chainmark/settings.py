@@ -68,8 +68,14 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 JOB_KINDS = {
     "import": "annotation.imports.work.run_import",
     "snapshot": "annotation.snapshots.work.run_snapshot",
+    "export": "annotation.snapshots.work.run_export",
     "generation": "generation.work.run_generation",
     "training": "training.work.run_training",
+}
+
+# Beside `chainmark`, which snapshots are stored in. Named, since some lie above `annotation`.
+EXPORT_FORMATS = {
+    "study": "annotation.formats.writing.study.STUDY",
 }
 
 # The site

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
+from accounts.refusal import Refusal
 from annotation.formats.writing.lines import json_line
 from annotation.projects.models import Project
 from annotation.snapshots.gathering import gather
@@ -19,12 +20,18 @@ from jobs.lifecycle import start_job
 from jobs.models import Queue
 
 
-@transaction.atomic
 def start_snapshot(
     *, project: Project, selection: Selection, by: User | None, in_foreground: bool = False
 ) -> Snapshot:
-    job = start_job(kind="snapshot", queue=Queue.CPU, by=by, in_foreground=in_foreground)
-    return project.snapshots.create(job=job, criteria=selection.model_dump(exclude_defaults=True))
+    if not project.questions.exists():
+        raise Refusal("This project has no questions yet. Import some first.")
+    if selection != Selection() and not selection.count(project).questions:
+        raise Refusal("Nothing in this project matches that selection.")
+    with transaction.atomic():
+        return project.snapshots.create(
+            job=start_job(kind="snapshot", queue=Queue.CPU, by=by, in_foreground=in_foreground),
+            criteria=selection.model_dump(exclude_defaults=True),
+        )
 
 
 def freeze(snapshot: Snapshot, attempt: Attempt) -> None:
@@ -42,26 +49,28 @@ def freeze(snapshot: Snapshot, attempt: Attempt) -> None:
 
 def _write(snapshot: Snapshot, attempt: Attempt) -> dict[str, object]:
     project, selection = snapshot.project, snapshot.selection
-    expected = selection.count(project)
+    expected = selection.count(project).questions
     digest = sha256()
-    questions = chains = annotations = 0
+    lines = questions = chains = annotations = 0
     previous = None
     with TemporaryFile() as file:
         for record in gather(project, selection):
             file.write(line := json_line(record))
             digest.update(line)
+            lines += 1
             questions += (record.question, record.choices) != previous
             chains += record.chain is not None
             annotations += len(record.annotations)
             previous = (record.question, record.choices)
-            attempt.report(questions + chains, expected.questions + expected.chains)
+            attempt.report(questions, max(questions, expected))
 
         # Exporting an unchanged project again and again must not fill the disk.
         twin = project.snapshots.filter(sha256=digest.hexdigest()).first()
-        name = f"snapshots/{snapshot.pk}/chainmark.jsonl"
+        name = f"snapshots/{snapshot.pk}/{snapshot.filename}"
         return {
             "file": twin.file.name if twin else default_storage.save(name, File(file)),
             "sha256": digest.hexdigest(),
+            "line_count": lines,
             "question_count": questions,
             "chain_count": chains,
             "annotation_count": annotations,

@@ -38,6 +38,7 @@ def gather(project: Project, selection: Selection) -> Iterator[Record]:
                     taken = sorted(taken, key=_precedence)[:1]
                 yield Record(
                     **questions[question_id],
+                    answer_kind=project.kind,
                     chain=chains.get(chain_id),
                     annotations=taken,
                     error_types=[each for each in own_types if _use(taken, each.key)],

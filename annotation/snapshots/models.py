@@ -1,13 +1,21 @@
 from collections.abc import Iterator
 
+from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import models
 from django.urls import reverse
+from django.utils.module_loading import import_string
 
 from annotation.formats.records import Record
+from annotation.formats.writing.base import Format
 from annotation.projects.models import Project
-from annotation.snapshots.selection import Selection
+from annotation.snapshots.selection import Counts, Selection
 from jobs.models import Job
+
+
+def export_formats() -> dict[str, Format]:
+    """The formats other than `chainmark`, which a snapshot's own file is in."""
+    return {name: import_string(path) for name, path in settings.EXPORT_FORMATS.items()}
 
 
 class Snapshot(models.Model):
@@ -17,6 +25,7 @@ class Snapshot(models.Model):
     criteria = models.JSONField(default=dict, help_text="Read it as `selection`.")
     file = models.FileField(blank=True, help_text="In the `chainmark` format; empty until frozen.")
     sha256 = models.CharField(max_length=64, blank=True)
+    line_count = models.PositiveIntegerField(default=0)
     question_count = models.PositiveIntegerField(default=0)
     chain_count = models.PositiveIntegerField(default=0)
     annotation_count = models.PositiveIntegerField(default=0)
@@ -31,6 +40,17 @@ class Snapshot(models.Model):
     @property
     def selection(self) -> Selection:
         return Selection.model_validate(self.criteria)
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(self.question_count, self.chain_count, self.annotation_count)
+
+    @property
+    def filename(self) -> str:
+        return f"{self.project.slug}-{self.pk}.jsonl"
+
+    def describe(self) -> str:
+        return self.selection.describe(self.project)
 
     def records(self) -> Iterator[Record]:
         # Opened afresh, so that two readings do not share a position.
@@ -50,3 +70,11 @@ class Export(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["snapshot", "format"], name="export_once")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("export", args=[self.snapshot.project.slug, self.snapshot_id, self.format])
+
+    @property
+    def filename(self) -> str:
+        suffix = export_formats()[self.format].suffix
+        return f"{self.snapshot.project.slug}-{self.snapshot_id}-{self.format}{suffix}"

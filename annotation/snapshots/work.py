@@ -1,7 +1,8 @@
 """What a worker runs for the jobs of snapshots."""
 
+from annotation.snapshots.exporting import write_export
 from annotation.snapshots.freezing import freeze
-from annotation.snapshots.models import Snapshot
+from annotation.snapshots.models import Export, Snapshot
 from jobs.attempts import Attempt
 
 
@@ -9,3 +10,12 @@ def run_snapshot(attempt: Attempt) -> None:
     freeze(Snapshot.objects.get(job=attempt.job), attempt)
     with attempt.finishing():
         attempt.log("Frozen")
+
+
+def run_export(attempt: Attempt) -> None:
+    export = Export.objects.get(job=attempt.job)
+    # `export --queue` starts both jobs at once, and either may be taken first.
+    freeze(export.snapshot, attempt)
+    write_export(export, attempt)
+    with attempt.finishing():
+        export.save()

@@ -1,0 +1,79 @@
+from django.core.paginator import Paginator
+from django.db.models.fields.files import FieldFile
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from accounts.forms import refusal_on
+from annotation.projects.access import ProjectRequest, requires
+from annotation.projects.models import Role
+from annotation.snapshots.exporting import start_export
+from annotation.snapshots.forms import SelectionForm
+from annotation.snapshots.freezing import start_snapshot
+from annotation.snapshots.models import Export, export_formats
+from jobs.views import control
+
+PER_PAGE = 20
+
+
+@requires(Role.ML)
+def snapshots(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    form = SelectionForm(request.POST or request.GET, project=project)
+    if request.method == "POST" and form.is_valid():
+        with refusal_on(form):
+            return redirect(
+                start_snapshot(project=project, selection=form.selection, by=request.user)
+            )
+    listed = project.snapshots.select_related("job").order_by("-pk")
+    context = {
+        "form": form,
+        "counts": form.selection.count(project) if form.is_valid() else None,
+        "has_questions": project.questions.exists(),
+        "page": Paginator(listed, PER_PAGE).get_page(request.GET.get("page")),
+    }
+    return render(request, "snapshots/list.html", context)
+
+
+@requires(Role.ML)
+def snapshot(request: ProjectRequest, pk: int) -> HttpResponse:
+    snapshot = get_object_or_404(request.project.snapshots, pk=pk)
+    if request.method == "POST":
+        if format := request.POST.get("format"):
+            return redirect(start_export(snapshot=snapshot, format=format, by=request.user))
+        if snapshot.job:
+            control(request, snapshot.job)
+        return redirect(snapshot)
+    exports = {export.format: export for export in snapshot.exports.select_related("job")}
+    formats = [(name, format, exports.get(name)) for name, format in export_formats().items()]
+    return render(request, "snapshots/snapshot.html", {"snapshot": snapshot, "formats": formats})
+
+
+@requires(Role.ML)
+def export(request: ProjectRequest, pk: int, format: str) -> HttpResponse:
+    export = _export(request, pk, format)
+    if request.method == "POST":
+        control(request, export.job)
+        return redirect(export)
+    return render(request, "snapshots/export.html", {"export": export})
+
+
+@requires(Role.ML)
+def download_snapshot(request: ProjectRequest, pk: int) -> FileResponse:
+    snapshot = get_object_or_404(request.project.snapshots, pk=pk)
+    return _download(snapshot.file, snapshot.filename)
+
+
+@requires(Role.ML)
+def download_export(request: ProjectRequest, pk: int, format: str) -> FileResponse:
+    export = _export(request, pk, format)
+    return _download(export.file, export.filename)
+
+
+def _export(request: ProjectRequest, pk: int, format: str) -> Export:
+    return get_object_or_404(Export, snapshot__project=request.project, snapshot=pk, format=format)
+
+
+def _download(file: FieldFile, filename: str) -> FileResponse:
+    if not file:
+        raise Http404
+    return FileResponse(file.open("rb"), as_attachment=True, filename=filename)

@@ -1,0 +1,131 @@
+import os
+import shutil
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import IO, Any
+
+from django.conf import settings
+
+from accounts.refusal import Refusal
+from annotation.annotations.checks import CHECKS
+from annotation.projects.models import Project
+from annotation.snapshots.exporting import start_export
+from annotation.snapshots.freezing import start_snapshot
+from annotation.snapshots.models import Snapshot, export_formats
+from annotation.snapshots.saving import check_destination, save_file, save_folder
+from annotation.snapshots.selection import Selection
+from annotation.text.counts import counted
+from chainmark.management.base import (
+    ChainmarkCommand,
+    add_project_option,
+    add_queue_option,
+    find_project,
+    positive,
+)
+
+OWN_FORMAT = "chainmark"
+
+
+class Command(ChainmarkCommand):
+    help = "Freeze a snapshot and write it out. By default it holds everything that counts."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_project_option(parser)
+        parser.add_argument(
+            "--format", choices=[OWN_FORMAT, *settings.EXPORT_FORMATS], default=OWN_FORMAT
+        )
+        parser.add_argument("--output", metavar="FILE", help="where to write; by default, stdout")
+        parser.add_argument("--snapshot", type=positive, metavar="ID", help="an earlier one")
+        add_queue_option(parser)
+
+        add = parser.add_argument_group("selecting for a new snapshot").add_argument
+        add("--round", action="append", default=[], metavar="NAME", help="or its id; repeatable")
+        add("--state", choices=["accepted", "submitted"], help="only annotations in this state")
+        add("--unflagged", action="store_true", help="leave out every flagged annotation")
+        add("--without-flag", action="append", default=[], choices=CHECKS, help="repeatable")
+        add("--split", choices=["train", "test"], help="only questions in this split")
+        add("--one-per-chain", action="store_true", help="the final, an accepted, or the first")
+
+    def handle(self, *, format: str, output: str | None, queue: bool, **options: Any) -> None:
+        project = find_project(options["project"])
+        path = None if output is None or output == "-" else Path(output)
+        is_zipped = format != OWN_FORMAT and export_formats()[format].is_folder
+        is_folder = is_zipped and path is not None and path.suffix != ".zip"
+        if queue and output:
+            raise Refusal("A worker cannot write to --output. Leave out one of the two options.")
+        if path:
+            check_destination(path, is_folder=is_folder)
+        elif is_zipped and not queue and sys.stdout.isatty():
+            raise Refusal(f"The {format} format is a folder. Name one with --output.")
+
+        snapshot = self.snapshot(project, options, queue=queue)
+        file = snapshot.file
+        if format != OWN_FORMAT:
+            export = start_export(
+                snapshot=snapshot, format=format, by=None, in_foreground=not queue
+            )
+            if not export.file and self.see_through(export.job):
+                export.refresh_from_db()
+            if file := export.file:
+                self.tell(f"As {format}: {counted(export.row_count, 'row')}.")
+                for omission in export.left_out:
+                    self.tell(f"Left out: {omission}.")
+        if queue:
+            self.tell(f"Fetch it later with --snapshot {snapshot.pk}, or from its page.")
+            return
+        with file.open("rb") as content:
+            if path is None:
+                _print(content)
+            else:
+                (save_folder if is_folder else save_file)(content, path)
+
+    def snapshot(self, project: Project, options: dict[str, Any], *, queue: bool) -> Snapshot:
+        selection = Selection(
+            rounds=[pk for name in options["round"] for pk in _find_rounds(project, name)],
+            state=options["state"],
+            unflagged=options["unflagged"],
+            without_flags=options["without_flag"],
+            split=options["split"],
+            one_per_chain=options["one_per_chain"],
+        )
+        if options["snapshot"]:
+            if selection != Selection():
+                raise Refusal("A frozen snapshot cannot be narrowed. Leave out --snapshot.")
+            snapshot = _find_snapshot(project, options["snapshot"])
+        else:
+            snapshot = start_snapshot(
+                project=project, selection=selection, by=None, in_foreground=not queue
+            )
+            assert snapshot.job
+            if not self.see_through(snapshot.job):
+                return snapshot
+            snapshot.refresh_from_db()
+        self.tell(f"{snapshot} holds {snapshot.counts}. SHA-256: {snapshot.sha256}")
+        return snapshot
+
+
+def _find_rounds(project: Project, name: str) -> list[int]:
+    names = dict(project.rounds.order_by("pk").values_list("pk", "name"))
+    found = [pk for pk in names if names[pk] == name] or [pk for pk in names if str(pk) == name]
+    if not found:
+        known = f"The rounds are: {', '.join(names.values())}." if names else "There are none yet."
+        raise Refusal(f"There is no round “{name}”. {known}")
+    return found
+
+
+def _find_snapshot(project: Project, pk: int) -> Snapshot:
+    if (snapshot := project.snapshots.filter(pk=pk).first()) is None:
+        raise Refusal(f"The project “{project.slug}” has no snapshot {pk}.")
+    if snapshot.frozen_at is None:
+        raise Refusal(f"{snapshot} is not frozen: its job is waiting, running or has failed.")
+    return snapshot
+
+
+def _print(content: IO[bytes]) -> None:
+    try:
+        shutil.copyfileobj(content, sys.stdout.buffer)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # `| head` has had enough. Python flushes stdout again as it exits, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
