@@ -1,4 +1,10 @@
-from django.http import HttpResponse
 from django.urls import path
 
-urlpatterns = [path('questions/generate/', lambda request, **_: HttpResponse(), name='generate')]
+from generation import views
+
+urlpatterns = [
+    path("questions/generate/", views.generate, name="generate"),
+    path("questions/generate/<int:pk>/", views.generation, name="generation"),
+    path("questions/prompt/", views.prompt, name="prompt"),
+    path("questions/prompt/<int:version>/", views.prompt_version, name="prompt_version"),
+]

@@ -1,0 +1,79 @@
+"""The list of usable models, and what a model's name stands for."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from accounts.refusal import Refusal
+from annotation.projects.models import Project
+from generation.models import TrainedModel
+
+_NAME_PART = r"\w(?:[\w.-]{0,94}\w)?"
+_HUB_NAME = re.compile(rf"(?!.*(?:\.\.|--))(?:{_NAME_PART}/)?{_NAME_PART}", re.ASCII)
+_HUB_ADDRESS = "https://huggingface.co/"
+
+
+@dataclass(frozen=True)
+class UsableModel:
+    """A model on the Hub, unless it names a folder in the storage or on this machine."""
+
+    name: str
+    description: str = ""
+    revision: str = "main"
+    stored_folder: str = ""
+    local_folder: Path | None = None
+
+
+PRESETS = [
+    UsableModel("google/flan-t5-small", "0.3 GB, only for a trial"),
+    UsableModel("google/flan-t5-base", "1 GB, runs on a laptop"),
+    UsableModel("google/flan-t5-large", "3 GB"),
+    UsableModel("google/flan-t5-xl", "11 GB, wants a GPU"),
+    UsableModel("google/flan-t5-xxl", "45 GB, wants a large GPU"),
+    # Its main branch is twice the size.
+    UsableModel("EleutherAI/gpt-j-6b", "12 GB, wants a GPU", revision="float16"),
+]
+
+
+def usable_models(project: Project) -> list[UsableModel]:
+    """The project's trained models, newest first, and then the presets."""
+    return [*map(_as_usable, project.trained_models.order_by("-pk")), *PRESETS]
+
+
+def add_trained_model(*, project: Project, name: str, description: str, folder: str) -> None:
+    project.trained_models.create(name=name, description=description, folder=folder)
+
+
+def name_or_folder(argument: str) -> str | Path:
+    """Read a command's argument. Whoever has a shell on this machine may name a folder there."""
+    path = Path(argument).expanduser()
+    is_folder = argument.startswith(("/", ".", "~")) or (argument and path.is_dir())
+    return path if is_folder else argument
+
+
+def choose_model(project: Project, model: str | Path) -> UsableModel:
+    """Check what someone asked for. Text is never read as a path, so no page can name a folder."""
+    if isinstance(model, Path):
+        if not (model / "config.json").is_file():
+            raise Refusal(f"“{model}” is not a model's folder: it holds no config.json.")
+        return find_model(project, str(model.resolve()))
+    name = model.strip().removeprefix(_HUB_ADDRESS).removesuffix("/")
+    if not _HUB_NAME.fullmatch(name):
+        raise Refusal(
+            f"“{model}” is not the name of a model. Give one of this project's trained models, "
+            "or a name on the Hugging Face Hub such as google/flan-t5-base."
+        )
+    return find_model(project, name)
+
+
+def find_model(project: Project, name: str) -> UsableModel:
+    """Look up a name that `choose_model` gave."""
+    if Path(name).is_absolute():
+        return UsableModel(name, local_folder=Path(name))
+    # The Hub ignores case, and another spelling must not count as another model.
+    listed = {model.name.casefold(): model for model in usable_models(project)}
+    return listed.get(name.casefold(), UsableModel(name))
+
+
+def _as_usable(trained: TrainedModel) -> UsableModel:
+    return UsableModel(trained.name, trained.description, stored_folder=trained.folder)

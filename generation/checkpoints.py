@@ -1,0 +1,123 @@
+"""Opening a model's files. All that can be refused is refused before the weights are downloaded."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import torch
+import transformers
+from huggingface_hub.utils.tqdm import disable_progress_bars
+from safetensors import SafetensorError
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
+
+from accounts.refusal import Refusal
+from generation import hardware, hub
+from generation.catalogue import UsableModel
+from generation.folders import local_copy
+
+# T5's positions are relative, so its config sets no limit. This is what Flan-T5 was trained on.
+DEFAULT_LENGTH = 2048
+# A config's `architectures` tells GPT-2 from BERT, though transformers can load both as causal.
+_WRITERS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
+# Beside the weights, for what a batch holds.
+_HEADROOM = 1.2
+
+# A job has its own progress and log.
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+disable_progress_bars()
+
+
+class Checkpoint:
+    def __init__(self, model: UsableModel) -> None:
+        self.name = model.name
+        self.commit: str | None = None
+        if model.local_folder:
+            self.folder = model.local_folder
+        elif model.stored_folder:
+            self.folder = local_copy(model.stored_folder)
+        else:
+            self.folder = hub.fetch_config(model.name, model.revision)
+            self.commit = self.folder.name
+        if not self.folder.is_dir():
+            raise Refusal(f"The folder of {self.name} is not on the machine that runs this job.")
+        with self._reading():
+            self.config = AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
+        self.is_seq2seq = bool(self.config.is_encoder_decoder)
+        self._loader = AutoModelForSeq2SeqLM if self.is_seq2seq else AutoModelForCausalLM
+        self._check_that_it_writes()
+
+    @property
+    def length(self) -> int:
+        """How many tokens it takes. A causal model's own reply counts among them."""
+        return getattr(self.config, "max_position_embeddings", None) or DEFAULT_LENGTH
+
+    @cached_property
+    def parameters(self) -> int:
+        with self._reading(), torch.device("meta"):
+            empty = self._loader.from_config(self.config, trust_remote_code=False)
+        return int(empty.num_parameters())
+
+    def fits(self, device: str, *, bytes_each: int) -> bool:
+        return self.parameters * bytes_each * _HEADROOM <= hardware.memory_of(device)
+
+    def require_room(self, device: str, *, bytes_each: int, to: str) -> None:
+        if not self.fits(device, bytes_each=bytes_each):
+            memory, each = hardware.memory_of(device), bytes_each * _HEADROOM
+            raise Refusal(
+                f"There is too little memory to {to} {self.name}. It needs about "
+                f"{self.parameters * each / 1e9:,.1f} GB, and this machine"
+                f"{'' if device == 'cpu' else '’s GPU'} has {memory / 1e9:,.1f} GB. "
+                f"A model of up to {memory / each / 1e6:,.0f} million parameters would fit."
+            )
+
+    def download(self) -> None:
+        if self.commit:
+            hub.fetch_weights(self.name, self.commit)
+
+    def load_tokenizer(self) -> Any:
+        with self._reading():
+            tokenizer = AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
+        if tokenizer.pad_token is None:
+            tokenizer.pad_token = tokenizer.eos_token
+        return tokenizer
+
+    def load_model(self, dtype: torch.dtype) -> Any:
+        with self._reading():
+            return self._loader.from_pretrained(self.folder, dtype=dtype, trust_remote_code=False)
+
+    def _check_that_it_writes(self) -> None:
+        loadable = (
+            transformers.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING
+            if self.is_seq2seq
+            else transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+        )
+        built_as = (self.config.architectures or [""])[0]
+        if type(self.config) not in loadable or (built_as and not built_as.endswith(_WRITERS)):
+            raise Refusal(
+                f"{self.name} does not write text: it is a {built_as or self.config.model_type}. "
+                "Choose a sequence-to-sequence model such as Flan-T5, or a causal one like GPT-J."
+            )
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, SafetensorError) as error:
+            if "trust_remote_code" in str(error):
+                raise Refusal(
+                    f"{self.name} needs to run code of its own, which Chainmark never allows."
+                ) from error
+            cause = str(error).partition("\n")[0]
+            raise Refusal(f"The files of {self.name} cannot be read. {cause}") from error
+
+
+def unknown_characters(tokenizer: Any, text: str) -> set[str]:
+    """What the model cannot read. Flan-T5 drops the ^ of 2^3, and all of a non-Latin script."""
+    if not tokenizer.is_fast:
+        return set()
+    tokens = tokenizer(text, return_offsets_mapping=True, add_special_tokens=False)
+    spans = zip(tokens.input_ids, tokens.offset_mapping, strict=True)
+    unknown = (text[start:end] for token, (start, end) in spans if token == tokenizer.unk_token_id)
+    return set("".join(unknown)) - {" "}

@@ -1,0 +1,78 @@
+"""Reading a project's prompt, and writing its next version."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import asdict
+
+from django.db import transaction
+
+from accounts.models import User
+from accounts.refusal import Refusal
+from annotation.projects.models import Project
+from annotation.questions.models import LabelledBy, Split
+from annotation.text.fingerprints import question_fingerprint
+from generation.default_prompts import DEFAULT_EXAMPLES, DEFAULT_TEMPLATES
+from generation.models import Prompt
+from generation.prompts import Example
+
+
+def current_prompt(project: Project) -> Prompt:
+    """The latest version, which starts as the default for the project's kind of answer."""
+    latest = project.prompts.order_by("version").last()
+    if latest and latest.answer_kind == project.answer_kind:
+        return latest
+    examples = DEFAULT_EXAMPLES[project.kind]
+    return project.prompts.get_or_create(
+        version=latest.version + 1 if latest else 1,
+        defaults={
+            "answer_kind": project.answer_kind,
+            "template": DEFAULT_TEMPLATES[project.kind],
+            "examples": _labelled(examples, model_written=examples),
+        },
+    )[0]
+
+
+@transaction.atomic
+def revise_prompt(
+    *, project: Project, template: str, examples: Sequence[Example], follows: int, by: User | None
+) -> Prompt:
+    """Store the version after `follows`, unless it would say the same."""
+    _check(project, template, examples)
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    current = current_prompt(project)
+    if (template, list(examples)) == (current.template, current.worked_examples):
+        return current
+    if current.version != follows:
+        raise Refusal(
+            f"Someone saved version {current.version} while you were editing. "
+            "Copy what you wrote, then open this page again."
+        )
+    return project.prompts.create(
+        version=current.version + 1,
+        answer_kind=project.answer_kind,
+        template=template,
+        examples=_labelled(examples, model_written=current.model_written),
+        created_by=by,
+    )
+
+
+def _check(project: Project, template: str, examples: Sequence[Example]) -> None:
+    if "{question}" not in template:
+        raise Refusal("The template needs {question}, at the place where the question goes.")
+    if examples and "{examples}" not in template:
+        raise Refusal("The template needs {examples}, or the model never sees the worked examples.")
+    held_out = project.questions.filter(split=Split.TEST)
+    for example in examples:
+        if held_out.filter(fingerprint=question_fingerprint(example.question, example.choices)):
+            raise Refusal(
+                f"“{example.question}” is in the test split, so it cannot be a worked example."
+            )
+
+
+def _labelled(
+    examples: Sequence[Example], *, model_written: Collection[Example]
+) -> list[dict[str, object]]:
+    return [
+        asdict(example)
+        | {"labelled_by": LabelledBy.MODEL if example in model_written else LabelledBy.PERSON}
+        for example in examples
+    ]
