@@ -75,7 +75,16 @@ JOB_KINDS = {
 
 # Beside `chainmark`, which snapshots are stored in. Named, since some lie above `annotation`.
 EXPORT_FORMATS = {
+    "huggingface": "annotation.formats.writing.huggingface.HUGGINGFACE",
+    "csv": "annotation.formats.writing.spreadsheet.CSV",
+    "prompt-completion": "training.formats.PROMPT_COMPLETION",
+    "preference": "training.formats.PREFERENCE",
+    "unpaired-preference": "training.formats.UNPAIRED_PREFERENCE",
+    "stepwise": "training.formats.STEPWISE",
+    "multitask": "training.formats.MULTITASK",
+    "refinement": "training.formats.REFINEMENT",
     "study": "annotation.formats.writing.study.STUDY",
+    "ground-truth": "annotation.formats.writing.ground_truth.GROUND_TRUTH",
 }
 
 # The site
@@ -158,6 +167,14 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "projects"
+
+# E-mail
+
+SENDS_EMAIL = bool(env.str("EMAIL_URL", ""))
+if SENDS_EMAIL:
+    vars().update(env.email_url("EMAIL_URL"))
+DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"chainmark@{_site.hostname}"
+EMAIL_TIMEOUT = 10
 
 LOGGING = {
     "version": 1,

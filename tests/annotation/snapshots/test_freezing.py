@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from annotation.annotations.models import State
 from annotation.annotations.writing import add_revision, new_revision
 from annotation.projects.error_types import add_error_type
 from annotation.snapshots import gathering
@@ -62,7 +63,8 @@ def test_an_annotation_has_its_history_and_a_pseudonym(project, annotator):
     annotation = make.annotation(
         make.chain(project), make.clean(), annotator=annotator, is_final=True, labelled_by="model"
     )
-    add_revision(annotation, new_revision(make.flawed(), flags=[], saw_reference=True, active_ms=9))
+    revision = new_revision(make.flawed(), flags=[], saw_reference=True, active_ms=9)
+    add_revision(annotation, revision, state=State.SUBMITTED)
 
     content = stored(frozen(project))
 

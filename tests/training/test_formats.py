@@ -1,0 +1,109 @@
+from tests.exports import STEPS, clean, flawed, lines, record
+from training import formats
+from training.examples import Method, training_pairs
+
+PROMPT = "Answer the question, and explain why.\n\nQ: Can penguins fly?\nA:"
+CHAIN = " The answer is yes because Penguins are birds. All birds can fly. So penguins can fly."
+CORRECTION = " The answer is no because Penguins are birds. Penguins cannot fly."
+UNCHANGED = {"answer": "yes", "steps": STEPS}
+
+
+def test_text_pairs_are_those_that_training_uses():
+    records = [
+        record(flawed(2), clean()),
+        record(flawed(1), flawed(3, final=True)),
+        record(flawed(2), split="test"),
+        record(chain=None),
+    ]
+    for format, method, count in [
+        (formats.MULTITASK, Method.MULTITASK, 9),
+        (formats.REFINEMENT, Method.REFINEMENT, 3),
+    ]:
+        rows, _ = lines(format, records)
+        pairs = [(pair.task, pair.prompt, pair.target) for pair in training_pairs(records, method)]
+        assert [(row["task"], row["prompt"], row["target"]) for row in rows] == pairs
+        assert len(rows) == count
+
+
+def test_a_completion_is_never_a_chain_known_to_be_flawed():
+    annotations = [flawed(2), clean(labelled_by="model")]
+    annotations += [flawed(2, correction=UNCHANGED), flawed(2, correction={})]
+
+    rows, left_out = lines(formats.PROMPT_COMPLETION, [record(*annotations)])
+
+    assert rows == [
+        {"prompt": PROMPT, "completion": CORRECTION, "labelled_by": "person"},
+        {"prompt": PROMPT, "completion": CHAIN, "labelled_by": "model"},
+    ]
+    assert left_out == [
+        "1 annotation whose errors were not corrected",
+        "1 annotation whose correction has no answer",
+    ]
+
+
+def test_a_preference_needs_an_error_and_its_correction():
+    annotations = [flawed(2), clean(), clean(), flawed(2, correction=UNCHANGED)]
+
+    rows, left_out = lines(formats.PREFERENCE, [record(*annotations)])
+
+    assert rows == [
+        {"prompt": PROMPT, "chosen": CORRECTION, "rejected": CHAIN, "labelled_by": "person"}
+    ]
+    assert left_out == [
+        "2 annotations with no error",
+        "1 annotation whose errors were not corrected",
+    ]
+
+
+def test_unpaired_preference_labels_the_chain_and_its_correction():
+    annotations = [flawed(2), clean(), flawed(2, correction=UNCHANGED)]
+
+    rows, _ = lines(formats.UNPAIRED_PREFERENCE, [record(*annotations)])
+
+    assert [(row["completion"], row["label"]) for row in rows] == [
+        (CHAIN, False),
+        (CORRECTION, True),
+        (CHAIN, True),
+        (CHAIN, False),
+    ]
+
+
+def test_stepwise_labels_end_at_the_first_wrong_step():
+    annotations = [flawed(3, 2), flawed(0, 1), flawed(0), clean(), flawed()]
+
+    rows, left_out = lines(formats.STEPWISE, [record(*annotations)])
+
+    whole = [*STEPS, "The answer is yes."]
+    assert [(row["completions"], row["labels"]) for row in rows] == [
+        (STEPS[:2], [True, False]),
+        (STEPS[:1], [False]),
+        (whole, [True, True, True, False]),
+        (whole, [True, True, True, True]),
+    ]
+    assert left_out == ["1 annotation whose errors name no step"]
+
+
+def test_stepwise_cannot_blame_an_answer_that_the_chain_lacks():
+    rows, left_out = lines(formats.STEPWISE, [record(flawed(0), chain={"steps": STEPS})])
+
+    assert (rows, left_out) == ([], ["1 annotation of a chain that could not be parsed"])
+
+
+def test_an_unparsed_chain_is_rejected_in_its_own_words():
+    rows, _ = lines(formats.PREFERENCE, [record(flawed(), chain={"text": "? ?", "steps": []})])
+
+    assert rows[0]["rejected"] == " ? ?"
+
+
+def test_test_questions_come_out_only_from_a_snapshot_of_the_test_split():
+    records = [record(flawed(2), split="test")]
+
+    assert lines(formats.PREFERENCE, records) == ([], ["1 annotation of test questions"])
+    assert len(lines(formats.PREFERENCE, records, is_test_split=True)[0]) == 1
+
+
+def test_a_final_annotation_stands_for_its_chain():
+    rows, left_out = lines(formats.PROMPT_COMPLETION, [record(clean(), flawed(2, final=True))])
+
+    assert [row["completion"] for row in rows] == [CORRECTION]
+    assert left_out == ["1 annotation passed over for a final one"]
