@@ -9,6 +9,7 @@ usage: chainmark COMMAND [options]
 
   start        Serve the site, with its workers
   import       Read questions, chains and annotations from a file
+  hold-out     Set a share of a project's questions aside as its test split
   generate     Have a model write chains for a project's questions
   invite       Print a link at which someone joins a project
   open-round   Open a round on the chains that are in none

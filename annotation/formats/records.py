@@ -1,11 +1,32 @@
 """A line of the `chainmark` format. Every layout is read into this, and snapshots hold it."""
 
+import json
+from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, BaseModel, Field, JsonValue, NonNegativeInt
+from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, JsonValue
 
-from annotation.annotations.content import Content, Text, Texts
+from annotation.annotations.content import LONGEST_TEXT, Content, Text, Texts
 from annotation.text.answers import AnswerKind
+
+
+def _usable_time(time: datetime) -> datetime:
+    if not 1900 <= time.year < 3000:
+        raise ValueError("is not between the years 1900 and 3000")
+    return time.astimezone(UTC)
+
+
+def _storable_settings(settings: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    try:
+        written = json.dumps(settings, allow_nan=False, ensure_ascii=False).encode()
+    except ValueError:
+        raise ValueError("holds an infinite number or half a character") from None
+    if rb"\u0000" in written.replace(rb"\\", b""):
+        raise ValueError("holds a NUL character, which cannot be stored")
+    if len(written) > LONGEST_TEXT:
+        raise ValueError(f"is longer than {LONGEST_TEXT:,} characters")
+    return settings
+
 
 Key = Annotated[str, Field(pattern=r"^[a-z0-9_-]{1,50}$")]
 LabelledBy = Literal["person", "model"]
@@ -13,15 +34,15 @@ LabelledBy = Literal["person", "model"]
 
 class RevisionRecord(Content):
     flags: list[Key] = []
-    created_at: AwareDatetime | None = None
+    created_at: Annotated[AwareDatetime, AfterValidator(_usable_time)] | None = None
     saw_reference: bool = False
-    active_ms: NonNegativeInt | None = None
+    active_ms: Annotated[int, Field(ge=0, lt=2**53)] | None = None
 
 
 class AnnotationRecord(RevisionRecord):
     """The latest revision, with the earlier ones under `revisions`."""
 
-    annotator: Text | None = None
+    annotator: Annotated[Text, Field(max_length=200)] | None = None
     state: Literal["submitted", "returned", "accepted", "rejected"] = "submitted"
     final: bool = False
     labelled_by: LabelledBy = "person"
@@ -35,12 +56,12 @@ class ChainRecord(BaseModel):
     # None until `text` has been split.
     steps: Texts | None = None
     prompt: Text = ""
-    settings: dict[str, JsonValue] = {}
+    settings: Annotated[dict[str, JsonValue], AfterValidator(_storable_settings)] = {}
 
 
 class ErrorTypeRecord(BaseModel):
     key: Key
-    name: Text
+    name: Annotated[Text, Field(min_length=1, max_length=50)]
     definition: Text = ""
     example: Text = ""
 

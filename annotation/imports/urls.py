@@ -1,4 +1,10 @@
-from django.http import HttpResponse
 from django.urls import path
 
-urlpatterns = [path('questions/import/', lambda request, **_: HttpResponse(), name='import')]
+from annotation.imports import views
+
+urlpatterns = [
+    path("questions/import/", views.upload, name="import"),
+    path("questions/import/preview/<int:pk>/", views.preview, name="import_preview"),
+    path("questions/import/<int:pk>/", views.job, name="import_job"),
+    path("questions/hold-out/", views.holding_out, name="hold_out"),
+]

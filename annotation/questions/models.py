@@ -25,6 +25,11 @@ class Question(models.Model):
     split = models.CharField(max_length=5, choices=Split, default=Split.TRAIN)
     labelled_by = models.CharField(max_length=6, choices=LabelledBy, default=LabelledBy.PERSON)
     fingerprint = models.CharField(max_length=32)
+    # Looser than the fingerprint, for finding leaks: its words, and those less its file's wrapper.
+    wording_key = models.BigIntegerField(default=0)
+    core_key = models.BigIntegerField(default=0)
+    was_trained_on = models.BooleanField(default=False)
+    search_text = models.TextField(default="")
 
     class Meta:
         constraints = [
@@ -46,9 +51,13 @@ class Chain(models.Model):
     prompt = models.TextField(blank=True)
     settings = models.JSONField(default=dict)
     fingerprint = models.CharField(max_length=32)
+    search_text = models.TextField(default="")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["question", "fingerprint"], name="chain_once")
         ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("chain", args=[self.project.slug, self.pk])

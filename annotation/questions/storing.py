@@ -7,7 +7,9 @@ from django.db import transaction
 from annotation.projects.models import Project
 from annotation.questions.models import Chain, Question
 from annotation.rounds.filling import offer_new_chains
-from annotation.text.fingerprints import chain_fingerprint, question_fingerprint
+from annotation.text.fingerprints import chain_fingerprint, folded, question_fingerprint
+from annotation.text.words import words
+from annotation.text.wrappers import wording_key
 
 
 def add_questions(project: Project, questions: Sequence[Question]) -> None:
@@ -15,6 +17,10 @@ def add_questions(project: Project, questions: Sequence[Question]) -> None:
     for question in questions:
         question.project = project
         question.fingerprint = question_fingerprint(question.text, question.choices)
+        if not question.wording_key:
+            key = wording_key(words(question.text), question.choices)
+            question.wording_key = question.core_key = key
+        question.search_text = folded(question.external_id, question.text)
     Question.objects.bulk_create(questions)
 
 
@@ -29,6 +35,7 @@ def add_chains(project: Project, chains: Sequence[Chain]) -> list[Chain]:
         chain.project = project
         chain.is_parsed = bool(chain.answer and chain.steps)
         chain.fingerprint = chain_fingerprint(chain.model, chain.answer, chain.steps)
+        chain.search_text = folded(*chain.steps or [chain.text])
         if (key := (chain.question_id, chain.fingerprint)) not in known:
             new.setdefault(key, chain)
 

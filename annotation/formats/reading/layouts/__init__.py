@@ -1,0 +1,30 @@
+"""The layouts that are recognised. To add one, write a `Layout` and list it here."""
+
+from collections.abc import Sequence
+
+from annotation.formats.reading.layouts.benchmarks import (
+    BIG_BENCH,
+    BIG_BENCH_HARD,
+    GSM8K,
+    STRATEGYQA,
+)
+from annotation.formats.reading.layouts.ground_truth import GROUND_TRUTH
+from annotation.formats.reading.layouts.layout import Layout
+from annotation.formats.reading.layouts.study import STUDY
+from annotation.formats.reading.rows import Values
+from annotation.formats.records import Record
+
+CHAINMARK = Layout("chainmark", lambda row: "question" in row and row.keys() <= _RECORD_KEYS)
+OTHER = Layout("named columns", lambda row: True)
+
+LAYOUTS = [STUDY, GROUND_TRUTH, CHAINMARK, STRATEGYQA, BIG_BENCH, BIG_BENCH_HARD, GSM8K]
+
+_RECORD_KEYS = set(Record.model_fields)
+
+
+def layout_of(sample: Sequence[Values], *, is_table: bool) -> Layout:
+    """Return the first layout that fits half the rows or more: a faulty row may fit none."""
+    for layout in LAYOUTS:
+        if sample and 2 * sum(map(layout.fits, sample)) >= len(sample):
+            return OTHER if is_table and layout is CHAINMARK else layout
+    return OTHER

@@ -1,0 +1,37 @@
+"""SageMaker Ground Truth manifests, before a labelling job and after it."""
+
+from annotation.formats.reading.columns import FIELDS, plain
+from annotation.formats.reading.layouts.layout import Layout, without
+from annotation.formats.reading.rows import BadFields, Values
+
+_METADATA = "-metadata"
+
+
+def _fits(row: Values) -> bool:
+    # In many tables, "source" says where a question comes from.
+    has_question = any(plain(key) in ("question", *FIELDS["question"].names.split()) for key in row)
+    return ("source" in row or "source-ref" in row) and not has_question
+
+
+def _adapt(row: Values) -> Values:
+    if "source-ref" in row and "source" not in row:
+        cause = "this points to a file elsewhere. Put the question's text under “source”."
+        raise BadFields({"source-ref": cause})
+    adapted = without(row, "source") | {"question": row.get("source")}
+    for key, metadata in row.items():
+        attribute = key.removesuffix(_METADATA)
+        if key.endswith(_METADATA) and isinstance(metadata, dict):
+            adapted = without(adapted, key, attribute) | _label(row.get(attribute), metadata)
+    return adapted
+
+
+def _label(label: object, metadata: Values) -> Values:
+    if isinstance(label, dict):  # A custom job's label, which holds fields of its own.
+        return label
+    # A classifying job's label is the number of a class, whose name is in the metadata.
+    answer = metadata.get("class-name", label)
+    is_by_model = metadata.get("human-annotated") == "no"
+    return {"reference_answer": answer, "labelled_by": "model" if is_by_model else "person"}
+
+
+GROUND_TRUTH = Layout("SageMaker Ground Truth", _fits, _adapt, names={"question": "source"})

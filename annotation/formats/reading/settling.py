@@ -1,0 +1,119 @@
+"""Fitting a record to a project: its answers read, its chain split, its errors in order."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+from annotation.annotations.content import LONGEST_LIST, Correction
+from annotation.formats.reading.rows import BadFields, quoted
+from annotation.formats.records import ChainRecord, Record, RevisionRecord
+from annotation.text.answers import AnswerKind, kind_of, read_answer
+from annotation.text.chains import parse_chain
+from annotation.text.counts import counted
+
+_EXPECTED = {
+    AnswerKind.YES_NO: "yes or no",
+    AnswerKind.CHOICE: "one of the question's choices, or the letter of one",
+    AnswerKind.NUMBER: "a number, written like 1234.5",
+}
+# Where this share of answers are of one kind, the rest are more likely slips than short text.
+_MOST = 0.75
+
+
+def kind_in(records: Iterable[Record]) -> AnswerKind:
+    """Return the kind of answer that a file names, or else that its answers have."""
+    references: Counter[str] = Counter()
+    others: Counter[str] = Counter()
+    for record in records:
+        if record.answer_kind:
+            return record.answer_kind
+        if record.choices:
+            return AnswerKind.CHOICE
+        if record.reference_answer:
+            references[record.reference_answer] += 1
+        elif record.chain and record.chain.answer:
+            others[record.chain.answer] += 1
+
+    answers = references or others
+    if (kind := kind_of(answers, has_choices=False)) != AnswerKind.TEXT:
+        return kind
+    fitting = {
+        kind: sum(times for answer, times in answers.items() if read_answer(answer, kind))
+        for kind in (AnswerKind.YES_NO, AnswerKind.NUMBER)
+    }
+    best = max(fitting, key=fitting.__getitem__)
+    return best if fitting[best] >= _MOST * answers.total() else AnswerKind.TEXT
+
+
+def settle(record: Record, kind: AnswerKind, error_types: Collection[str]) -> None:
+    """Put a record into the form in which it is stored, or raise all that is wrong with it."""
+    settling = _Settling(record, kind, {*error_types, *(t.key for t in record.error_types)})
+    settling.question()
+    if record.chain:
+        settling.chain(record.chain)
+        settling.annotations(record.chain)
+    elif record.annotations:
+        settling.causes["chain"] = "this is missing, and an annotation needs its chain."
+    if settling.causes:
+        raise BadFields(settling.causes)
+
+
+class _Settling:
+    def __init__(self, record: Record, kind: AnswerKind, error_types: set[str]) -> None:
+        self.record, self.kind, self.error_types = record, kind, error_types
+        self.causes: dict[str, str] = {}
+
+    def question(self) -> None:
+        record = self.record
+        if not record.question.strip():
+            self.causes["question"] = "this is empty or missing."
+        if self.kind == AnswerKind.CHOICE and len(record.choices) < 2:
+            raise BadFields({"choices": "this project's questions need two choices or more."})
+        record.reference_answer = self.answer("reference_answer", record.reference_answer)
+
+    def chain(self, chain: ChainRecord) -> None:
+        choices, question = self.record.choices, self.record.question
+        lacks_answer = "answer" not in chain.model_fields_set
+        chain.answer = self.answer("chain.answer", chain.answer)
+        if chain.steps is None:
+            parsed = parse_chain(chain.text, self.kind, choices, question)
+            chain.answer, chain.steps = chain.answer or parsed.answer, parsed.steps
+            if len(parsed.steps) > LONGEST_LIST:
+                self.causes["chain.text"] = f"this has more than {LONGEST_LIST:,} steps."
+        elif lacks_answer:
+            text = chain.text or "\n".join(chain.steps)
+            chain.answer = parse_chain(text, self.kind, choices, question).answer
+
+    def annotations(self, chain: ChainRecord) -> None:
+        for index, annotation in enumerate(self.record.annotations):
+            self.revision(f"annotations[{index}]", annotation, chain)
+            for number, earlier in enumerate(annotation.revisions):
+                self.revision(f"annotations[{index}].revisions[{number}]", earlier, chain)
+        if sum(annotation.final for annotation in self.record.annotations) > 1:
+            self.causes["annotations"] = "only one annotation of a chain can be final."
+
+    def revision(self, field: str, revision: RevisionRecord, chain: ChainRecord) -> None:
+        steps = chain.steps or []
+        if "correction" in revision.model_fields_set:
+            correction = revision.correction
+            correction.answer = self.answer(f"{field}.correction.answer", correction.answer)
+        else:
+            revision.correction = Correction.model_construct(answer=chain.answer, steps=steps)
+
+        for index, error in enumerate(revision.errors):
+            if error.type not in self.error_types:
+                self.causes[f"{field}.errors[{index}].type"] = (
+                    f"{quoted(error.type)} is no error type here. Use one of "
+                    f"{', '.join(sorted(self.error_types))}, or define it under “error_types”."
+                )
+            if (last := max(error.steps, default=0)) > len(steps):
+                self.causes[f"{field}.errors[{index}].steps"] = (
+                    f"there is no step {last}. The chain has {counted(len(steps), 'step')}."
+                )
+
+    def answer(self, field: str, given: str | None) -> str | None:
+        if given is None or not given.strip():
+            return None
+        answer = read_answer(given, self.kind, self.record.choices)
+        if answer is None:
+            self.causes[field] = f"{quoted(given)} is not {_EXPECTED[self.kind]}."
+        return answer

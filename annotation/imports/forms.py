@@ -1,0 +1,109 @@
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+
+from annotation.formats.reading import limits
+from annotation.formats.reading.columns import FIELDS
+from annotation.formats.reading.source import Source
+from annotation.imports.options import Options
+
+ENCODINGS = {
+    "": "Detect it",
+    "utf-8": "UTF-8",
+    "utf-16-le": "UTF-16",
+    "cp1252": "Western European (Windows)",
+    "mac-roman": "Western European (Mac)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+# No column has this name, since names are trimmed.
+NO_COLUMN = " none "
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        help_text=f"CSV, TSV, Excel, JSON or JSON Lines, up to {limits.LARGEST_FILE // limits.MIB:,}"
+        " MiB. You see a preview before anything is stored."
+    )
+
+
+class ColumnField(forms.CharField):
+    """A list to choose from. Its columns are known only once the file has been read."""
+
+    widget = forms.Select
+
+    def offer(self, columns: Sequence[str], found: Sequence[str]) -> None:
+        automatic = f"Automatic ({', '.join(found) or 'none'})"
+        self.widget.choices = [("", automatic), (NO_COLUMN, "None"), *((c, c) for c in columns)]
+
+
+class OptionsForm(forms.Form):
+    split = forms.ChoiceField(
+        required=False, choices={"": "As in the file, else train", "train": "Train", "test": "Test"}
+    )
+    encoding = forms.ChoiceField(required=False, choices=ENCODINGS)
+    sheet = forms.CharField(required=False, strip=False)
+
+    def __init__(self, *args: Any, is_workbook: bool, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        del self.fields["encoding" if is_workbook else "sheet"]
+        self.columns = {
+            key: ColumnField(label=field.label, required=False, strip=False)
+            for key, field in FIELDS.items()
+        }
+        self.fields.update(self.columns)
+
+    def offer_columns(self, source: Source) -> None:
+        for key, field in self.columns.items():
+            found = () if self.cleaned_data[key] else source.plan.get(key, ())
+            field.offer(source.column_names, found)
+
+    def general_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in FIELDS]
+
+    def column_fields(self) -> list[forms.BoundField]:
+        return [self[key] for key in FIELDS]
+
+    def options(self) -> Options:
+        data = self.cleaned_data
+        return Options(
+            split=data["split"] or None,
+            encoding=data.get("encoding", ""),
+            sheet=data.get("sheet", ""),
+            mapping={
+                key: "" if data[key] == NO_COLUMN else data[key] for key in FIELDS if data[key]
+            },
+        )
+
+
+def query_of(options: Options) -> str:
+    """Return the query string with which the form gives these options again."""
+    columns = {key: column or NO_COLUMN for key, column in options.mapping.items()}
+    chosen = {"split": options.split, "encoding": options.encoding, "sheet": options.sheet}
+    return urlencode({key: value for key, value in (chosen | columns).items() if value})
+
+
+class HoldOutForm(forms.Form):
+    share = forms.FloatField(
+        label="Share of all questions, in %",
+        initial=20,
+        min_value=0.1,
+        max_value=99,
+        help_text="Questions that are in the test split already count towards it.",
+    )
+    seed = forms.IntegerField(
+        initial=0,
+        min_value=0,
+        max_value=2**31 - 1,
+        help_text="The same seed and the same questions give the same split.",
+    )

@@ -1,0 +1,50 @@
+"""The one way to start an import, for the page and the command alike."""
+
+from typing import Any
+
+from django.core.files import File
+from django.db import transaction
+
+from accounts.models import User
+from accounts.refusal import Refusal
+from annotation.imports.models import Import, Upload
+from annotation.imports.options import Options
+from annotation.imports.uploads import keep_upload
+from annotation.projects.creating import check_slug
+from annotation.projects.models import Project
+from jobs.lifecycle import start_job
+from jobs.models import Queue
+
+
+def start_import(
+    *,
+    project: Project | str,
+    file: "File[bytes] | Upload",
+    by: User | None,
+    in_foreground: bool = False,
+    **options: Any,
+) -> Import:
+    """Start a job that reads a file with these `Options`.
+
+    `project` may be a slug. If no project has it, the job makes one once the file has passed.
+    """
+    chosen = Options(**options)
+    if isinstance(project, str):
+        check_slug(project)
+        slug, existing = project, Project.objects.filter(slug=project).first()
+    else:
+        slug, existing = project.slug, project
+    if existing and chosen.answer_kind not in (None, existing.kind):
+        kind = existing.get_answer_kind_display().lower()
+        raise Refusal(f"The project “{slug}” has its kind of answer already: {kind}.")
+
+    upload = file if isinstance(file, Upload) else keep_upload(project=existing, file=file)
+    with transaction.atomic():
+        return Import.objects.create(
+            project=existing,
+            slug=slug,
+            job=start_job(kind="import", queue=Queue.CPU, by=by, in_foreground=in_foreground),
+            upload=upload,
+            name=upload.name,
+            options_data=chosen.model_dump(mode="json"),
+        )

@@ -1,0 +1,69 @@
+"""Setting questions aside as the test split."""
+
+import heapq
+from collections import Counter
+from collections.abc import Collection
+
+from django.db import transaction
+
+from accounts.refusal import Refusal
+from annotation.projects.models import Project
+from annotation.questions.leaks import keys_in
+from annotation.questions.models import Split
+from annotation.text.counts import counted
+from annotation.text.fingerprints import fingerprint
+
+BATCH_SIZE = 10_000
+
+
+@transaction.atomic
+def hold_out(*, project: Project, share: float, seed: int) -> int:
+    """Move training questions until the test split is this share of all, and say how many.
+
+    The choice depends on the seed and the questions' text, not on the order of their import.
+    """
+    if not 0 < share < 1:
+        raise Refusal("The share to hold out must lie between 0 and 100%.")
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    total = project.questions.count()
+    if not (size := round(share * total)):
+        raise Refusal(f"{share * 100:g}% of {counted(total, 'question')} is less than one.")
+    wanted = max(0, size - project.questions.filter(split=Split.TEST).count())
+
+    free = _free_questions(project)
+    if wanted > len(free):
+        raise Refusal(
+            f"That takes {counted(wanted, 'more question')}, and only {len(free):,} can be held "
+            "out. A run has trained on the others, or they repeat another training question."
+        )
+    chosen = heapq.nsmallest(wanted, free, key=lambda pk: fingerprint(seed, free[pk]))
+    for start in range(0, wanted, BATCH_SIZE):
+        project.questions.filter(pk__in=chosen[start : start + BATCH_SIZE]).update(split=Split.TEST)
+    return wanted
+
+
+@transaction.atomic
+def claim_for_training(*, project: Project, fingerprints: Collection[str]) -> set[str]:
+    """Keep these questions from ever being held out. Return those that have been already.
+
+    A snapshot remembers the split of its own day, so a run must leave out the ones returned.
+    """
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    listed = list(fingerprints)
+    for start in range(0, len(listed), BATCH_SIZE):
+        batch = project.questions.filter(fingerprint__in=listed[start : start + BATCH_SIZE])
+        batch.filter(split=Split.TRAIN).update(was_trained_on=True)
+    held_out = project.questions.filter(split=Split.TEST).values_list("fingerprint", flat=True)
+    return set(held_out).intersection(listed)
+
+
+def _free_questions(project: Project) -> dict[int, str]:
+    """Return the fingerprints, by id, of the questions that would make a fair test."""
+    keys = dict(keys_in(project, Split.TRAIN))
+    times = Counter(key for own in keys.values() for key in own)
+    unseen = project.questions.filter(split=Split.TRAIN, was_trained_on=False)
+    return {
+        pk: mark
+        for pk, mark in unseen.values_list("pk", "fingerprint")
+        if pk in keys and all(times[key] == 1 for key in keys[pk])
+    }

@@ -1,0 +1,144 @@
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+
+from accounts.refusal import Refusal
+from annotation.formats.reading.rows import quoted
+from annotation.imports.models import Import
+from annotation.imports.report import FirstRow, Report
+from annotation.imports.starting import start_import
+from annotation.imports.uploads import discard
+from annotation.projects.models import ANSWER_KINDS
+from annotation.questions.models import Split
+from annotation.text.counts import counted
+from chainmark.management.base import ChainmarkCommand, add_project_option, add_queue_option
+
+
+def field_and_column(text: str) -> tuple[str, str]:
+    field, equals, column = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"“{text}” is not FIELD=COLUMN, such as question=Prompt")
+    return field.strip(), column.strip()
+
+
+def answer_kind(text: str) -> str:
+    return text.lower().replace("-", "_").replace("/", "_")
+
+
+class Command(ChainmarkCommand):
+    help = "Read questions, chains and annotations from CSV, TSV, Excel, JSON or JSON Lines."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+        add_project_option(parser)
+        parser.add_argument("--split", choices=Split.values, help="for all the file's questions")
+        parser.add_argument(
+            "--map",
+            type=field_and_column,
+            action="append",
+            default=[],
+            metavar="FIELD=COLUMN",
+            help="read a field, such as question or chain.steps, from this column",
+        )
+        parser.add_argument(
+            "--answer-kind",
+            type=answer_kind,
+            choices=list(ANSWER_KINDS),
+            help="for a new project (default: the kind that the file's answers have)",
+        )
+        parser.add_argument("--encoding", default="", help="such as cp1251 (default: detected)")
+        parser.add_argument("--sheet", default="", help="the sheet of a workbook to read")
+        parser.add_argument("--dry-run", action="store_true", help="show it, and store nothing")
+        add_queue_option(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["dry_run"] and options["queue"]:
+            raise Refusal("A dry run prints its result here, so it cannot be queued.")
+        started = self.start(options)
+        is_new = started.project is None
+        try:
+            if not self.see_through(started.job):
+                return
+        except Refusal as refusal:
+            if (report := self.finish(started)) and options["dry_run"]:
+                self.show(report, is_dry_run=True)
+            if report and report.faults.count and is_new and not options["answer_kind"]:
+                kind = ANSWER_KINDS[report.kind].lower()
+                advice = f"The kind of answer was taken to be: {kind}. --answer-kind sets another."
+                raise Refusal(f"{refusal}\n{advice}") from None
+            raise
+
+        if report := self.finish(started):
+            if is_new:
+                verb = "Would create" if options["dry_run"] else "Created"
+                kind = f"{ANSWER_KINDS[report.kind].lower()} ({report.kind})"
+                self.stdout.write(f"{verb} the project “{started.slug}”. Kind of answer: {kind}.")
+            self.show(report, is_dry_run=options["dry_run"])
+
+    def start(self, options: dict[str, Any]) -> Import:
+        path = options["file"]
+        if not path.is_file():
+            raise Refusal(f"There is no file “{path}”.")
+        try:
+            file = path.open("rb")
+        except OSError as error:
+            raise Refusal(f"“{path}” cannot be read: {error.strerror}.") from None
+        with file:
+            return start_import(
+                project=options["project"],
+                file=File(file, name=path.name),
+                by=None,
+                in_foreground=not options["queue"],
+                mapping=dict(options["map"]),
+                **{key: options[key] for key in _PASSED_ON},
+            )
+
+    def finish(self, started: Import) -> Report | None:
+        """Drop the copy of the file, and all trace of an import that has no project."""
+        started.refresh_from_db()
+        if started.upload:
+            discard(started.upload)
+        if started.project is None:
+            started.delete()
+            started.job.delete()
+        return started.report
+
+    def show(self, report: Report, *, is_dry_run: bool) -> None:
+        lines = [f"Read {report.reading}."]
+        if is_dry_run:
+            lines += [f"  {label}: from {quoted(column)}" for label, column in report.columns]
+            lines += ["The first rows:", *(_described(row) for row in report.first_rows)]
+        for noun, tally in report.tallies.items():
+            lines.append(f"{noun.title()}s: {tally.new:,} new, {tally.known:,} already there.")
+        lines += report.remarks
+        if report.conflicts.count:
+            lines.append(f"{counted(report.conflicts.count, 'conflict')}, which changed nothing:")
+            lines += [f"  {line}" for line in report.conflicts.lines()]
+        if report.leaks.count:
+            lines.append(
+                f"Leaks, which match a question in the other split: {report.leaks.count:,}"
+            )
+            lines += [f"  {line}" for line in report.leaks.lines()]
+        if is_dry_run:
+            lines += [f"Faulty rows: {report.faulty_rows:,}.", "A dry run: nothing was stored."]
+        self.stdout.write("\n".join(lines))
+
+
+_PASSED_ON = ("split", "answer_kind", "encoding", "sheet", "dry_run")
+
+
+def _described(row: FirstRow) -> str:
+    record = row.record
+    parts = [
+        record.id and f"id {quoted(record.id)}",
+        quoted(record.question),
+        record.choices and counted(len(record.choices), "choice"),
+        record.reference_answer and f"reference {quoted(record.reference_answer)}",
+        record.facts and counted(len(record.facts), "fact"),
+        record.split,
+        record.chain and f"a chain of {counted(len(record.chain.steps or []), 'step')}",
+        record.annotations and counted(len(record.annotations), "annotation"),
+    ]
+    return f"  {row.place}: {', '.join(str(part) for part in parts if part)}"
