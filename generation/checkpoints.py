@@ -79,13 +79,22 @@ class Checkpoint:
     def load_tokenizer(self) -> Any:
         with self._reading():
             tokenizer = AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
+        # Where its files are missing, transformers makes a tokenizer that knows no word.
+        if "answer" not in tokenizer.decode(tokenizer("answer").input_ids):
+            raise Refusal(f"The files of {self.name} include no tokenizer.")
         if tokenizer.pad_token is None:
             tokenizer.pad_token = tokenizer.eos_token
         return tokenizer
 
     def load_model(self, dtype: torch.dtype) -> Any:
         with self._reading():
-            return self._loader.from_pretrained(self.folder, dtype=dtype, trust_remote_code=False)
+            model, report = self._loader.from_pretrained(
+                self.folder, dtype=dtype, trust_remote_code=False, output_loading_info=True
+            )
+        # transformers fills a gap with random numbers, and the model would write nonsense.
+        if missing := sorted(report["missing_keys"]):
+            raise Refusal(f"The files of {self.name} lack some weights, such as {missing[0]}.")
+        return model
 
     def _check_that_it_writes(self) -> None:
         loadable = (

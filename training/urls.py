@@ -1,4 +1,9 @@
-from django.http import HttpResponse
 from django.urls import path
 
-urlpatterns = [path("models/", lambda request, **_: HttpResponse(), name="runs")]
+from training import views
+
+urlpatterns = [
+    path("models/", views.runs, name="runs"),
+    path("models/<int:pk>/", views.run, name="run"),
+    path("models/<int:pk>/download/", views.download, name="run_download"),
+]

@@ -1,0 +1,65 @@
+"""Stand-ins for a model: a scripted engine, and real models too small to know anything."""
+
+from dataclasses import dataclass, field
+
+from jobs.attempts import Attempt
+from jobs.execution import execute
+
+
+@dataclass
+class ScriptedEngine:
+    """Replies by the first key of `replies` that a prompt holds. A token is a character."""
+
+    replies: dict = field(default_factory=dict)
+    length: int = 10_000
+    batches: list = field(default_factory=list)
+    settings = {"engine": "scripted", "dtype": "float32", "revision": "abc123"}
+
+    def fits(self, prompt, *, max_new_tokens):
+        return len(prompt) <= self.length
+
+    def cannot_read(self, text):
+        return set(text) & {"^"}
+
+    def complete(self, prompts, *, max_new_tokens, stop):
+        self.batches.append(prompts)
+        return [self._reply(prompt) for prompt in prompts]
+
+    def _reply(self, prompt):
+        scripted = (reply for key, reply in self.replies.items() if key in prompt)
+        return next(scripted, "Penguins are birds. They swim. So the answer is no.")
+
+
+def work_through(job, chunks=10**6):
+    """Do a job's chunks as a worker would."""
+    for _ in range(chunks):
+        if not (attempt := Attempt.claim(job.pk)):
+            break
+        execute(attempt)
+    job.refresh_from_db()
+
+
+def _byte_tokenizer():
+    """Like GPT-J's, it has no pad token and pads on the right."""
+    from tokenizers.pre_tokenizers import ByteLevel
+    from transformers import GPT2Tokenizer
+
+    tokens = ["<|endoftext|>", *sorted(ByteLevel.alphabet())]
+    return GPT2Tokenizer(vocab={token: n for n, token in enumerate(tokens)}, merges=[])
+
+
+def tiny_gptj(folder, **sizes):
+    """Save a GPT-J with random weights, and return its folder."""
+    from transformers import GPTJConfig, GPTJForCausalLM, set_seed
+
+    tokenizer = _byte_tokenizer()
+    config = GPTJConfig(
+        **{"n_positions": 1024, "n_embd": 32, "n_layer": 2, "n_head": 2, "rotary_dim": 8} | sizes,
+        vocab_size=len(tokenizer),
+        bos_token_id=0,
+        eos_token_id=0,
+    )
+    set_seed(0)
+    GPTJForCausalLM(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder

@@ -1,0 +1,63 @@
+import json
+
+import pytest
+from transformers import BertConfig, GPTJConfig, ViTConfig
+
+from accounts.refusal import Refusal
+from generation.catalogue import UsableModel
+from generation.engines.transformers import TransformersEngine
+from tests.generation.fakes import tiny_gptj
+
+
+def load(folder):
+    return TransformersEngine(UsableModel("it", local_folder=folder), announce=lambda _: None)
+
+
+@pytest.mark.parametrize("config", [BertConfig(architectures=["BertForMaskedLM"]), ViTConfig()])
+def test_refuses_a_model_that_writes_no_text(tmp_path, config):
+    config.save_pretrained(tmp_path)
+    with pytest.raises(Refusal, match="it does not write text"):
+        load(tmp_path)
+
+
+def test_refuses_a_model_too_large_from_its_config_alone(tmp_path, monkeypatch):
+    GPTJConfig().save_pretrained(tmp_path)
+    monkeypatch.setattr("generation.hardware.memory_of", lambda device: 8 * 10**9)
+    with pytest.raises(Refusal, match=r"needs about 14\.5 GB.* has 8\.0 GB.* 3,333 million"):
+        load(tmp_path)
+
+
+def test_takes_bf16_where_only_that_fits(tmp_path, monkeypatch):
+    parameters = load(tiny_gptj(tmp_path)).checkpoint.parameters
+    monkeypatch.setattr("generation.hardware.best_device", lambda: "cpu")
+    monkeypatch.setattr("generation.hardware.memory_of", lambda device: 3 * parameters)
+    assert load(tmp_path).settings["dtype"] == "bfloat16"
+
+
+def test_refuses_a_model_that_brings_its_own_code(tmp_path):
+    config = {"model_type": "novel", "auto_map": {"AutoConfig": "novel.NovelConfig"}}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    with pytest.raises(Refusal, match="code of its own"):
+        load(tmp_path)
+
+
+@pytest.mark.parametrize("file", ["config.json", "model.safetensors", "tokenizer.json"])
+def test_says_when_a_file_is_damaged(tmp_path, file):
+    (tiny_gptj(tmp_path) / file).write_text("damaged")
+    with pytest.raises(Refusal, match="The files of it cannot be read"):
+        load(tmp_path)
+
+
+def test_says_when_the_tokenizer_is_missing(tmp_path):
+    for file in tiny_gptj(tmp_path).glob("tokenizer*"):
+        file.unlink()
+    with pytest.raises(Refusal, match="tokenizer"):
+        load(tmp_path)
+
+
+def test_says_when_weights_are_missing(tmp_path):
+    config = GPTJConfig.from_pretrained(tiny_gptj(tmp_path))
+    config.n_layer += 1
+    config.save_pretrained(tmp_path)
+    with pytest.raises(Refusal, match=r"lack some weights, such as transformer\.h\.2"):
+        load(tmp_path)

@@ -1,0 +1,16 @@
+from generation.catalogue import UsableModel
+from generation.folders import local_copy, own_template, store_folder, write_notes
+
+
+def test_a_folder_in_another_storage_is_copied_here(settings, tmp_path):
+    settings.HOME = tmp_path / "home"
+    settings.STORAGES = {"default": {"BACKEND": "django.core.files.storage.InMemoryStorage"}}
+    (tmp_path / "model.safetensors").write_bytes(b"\0\1")
+    write_notes(tmp_path, template="Q: {question}")
+    store_folder(tmp_path, "models/run-1")
+
+    copy = local_copy("models/run-1")
+    assert (copy / "model.safetensors").read_bytes() == b"\0\1"
+    assert own_template(UsableModel("run-1", stored_folder="models/run-1")) == "Q: {question}"
+    assert own_template(UsableModel("copy", local_folder=copy)) == "Q: {question}"
+    assert own_template(UsableModel("gpt2")) is None

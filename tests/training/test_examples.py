@@ -1,0 +1,85 @@
+import pytest
+
+from annotation.formats.records import Record
+from annotation.text.answers import AnswerKind
+from annotation.text.chains import ParsedChain, parse_chain
+from training.examples import NO_ERROR, Method, Pair, Task, pairs_of, training_pairs
+
+CHAIN = {"answer": "yes", "steps": ["Emus are birds.", "All birds\nfly."]}
+SHOWN = (
+    "\n\nQuestion: Can emus fly?\nAnswer: yes\n"
+    "Step 1: Emus are birds.\nStep 2: All birds fly.\nVerdict:"
+)
+FLAWED = {
+    "errors": [
+        {"type": "missing_facts", "description": "No word on wings."},
+        {"type": "factual_error", "steps": [2, 0], "description": "Some don't."},
+    ],
+    "correction": {"answer": "no", "steps": ["Emus are birds.", "They are flightless."]},
+}
+CLEAN = {"correction": CHAIN}
+TYPES = "The explanation has these errors: factual error, missing facts."
+CORRECTION = "The answer is no because Emus are birds. They are flightless."
+
+
+def record(*annotations, **fields):
+    return Record(question="Can emus fly?", chain=CHAIN, annotations=annotations, **fields)
+
+
+def targets(*records, method=Method.MULTITASK):
+    return [pair.target for pair in training_pairs(records, method)]
+
+
+def test_multitask_has_three_tasks_each_under_its_own_instruction():
+    assert list(training_pairs([record(FLAWED)], Method.MULTITASK)) == [
+        Pair(
+            Task.ANSWER, "Answer the question, and explain why.\n\nQ: Can emus fly?\nA:", CORRECTION
+        ),
+        Pair(Task.ERROR_TYPES, f"Which types of error does this answer have?{SHOWN}", TYPES),
+        Pair(
+            Task.ERROR_DESCRIPTION,
+            f"Describe what is wrong with this answer, and where.{SHOWN}",
+            "No word on wings. In step 2 and the answer: Some don't.",
+        ),
+    ]
+
+
+def test_refinement_names_the_errors_and_then_corrects():
+    [pair] = training_pairs([record(FLAWED)], Method.REFINEMENT)
+    assert pair.prompt.endswith(SHOWN)
+    assert pair.target == f"{TYPES} {CORRECTION}"
+
+
+def test_no_error_is_learned_too():
+    assert targets(record(CLEAN))[1:] == [NO_ERROR, NO_ERROR]
+
+
+def test_what_the_model_learns_to_write_parses_back():
+    parsed = parse_chain(targets(record(FLAWED))[0], AnswerKind.YES_NO)
+    assert parsed == ParsedChain(**FLAWED["correction"])
+
+
+def test_choices_are_shown_in_every_task():
+    pairs = training_pairs([record(FLAWED, choices=["yes", "no"])], Method.MULTITASK)
+    assert [("(A) yes\n(B) no" in pair.prompt) for pair in pairs] == [True] * 3
+
+
+@pytest.mark.parametrize("method", Method)
+def test_a_test_question_never_enters_training(method):
+    held_out = record(FLAWED, split="test")
+    assert targets(held_out, method=method) == []
+    assert list(pairs_of([held_out], method))
+
+
+def test_the_final_annotation_stands_alone_and_else_all_that_count():
+    assert targets(record(CLEAN, FLAWED | {"final": True})) == targets(record(FLAWED))
+    assert targets(record(CLEAN, FLAWED)) == targets(record(CLEAN), record(FLAWED))
+    uncounted = [CLEAN | {"state": "rejected", "final": True}, CLEAN | {"state": "returned"}]
+    assert targets(record(*uncounted, FLAWED)) == targets(record(FLAWED))
+
+
+def test_nothing_is_learned_from_what_an_annotation_left_empty():
+    bare = record({"errors": [{"type": "factual_error"}]})
+    assert targets(bare) == ["The explanation has these errors: factual error."]
+    assert targets(bare, method=Method.REFINEMENT) == []
+    assert targets(Record(question="Has it a chain?")) == []

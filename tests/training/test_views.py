@@ -1,0 +1,76 @@
+from io import BytesIO
+from zipfile import ZipFile
+
+import pytest
+from django.urls import reverse
+
+from tests import make
+from tests.generation.fakes import work_through
+from training.config import TrainingConfig
+
+RUNS = "/p/trivia/models/"
+FORM = {"method": "refinement", "model": "google/flan-t5-small"}
+
+
+@pytest.fixture
+def finished(start):
+    run = start()
+    work_through(run.job)
+    run.refresh_from_db()
+    return run
+
+
+def test_pages_are_for_ml_staff(finished, ml, lead, signed_in):
+    expected = {ml: 200, lead: 403, make.user(): 404}
+    for url in [RUNS, finished.get_absolute_url(), f"{finished.get_absolute_url()}download/"]:
+        assert {user: signed_in(user).get(url).status_code for user in expected} == expected
+
+
+def test_another_projects_run_and_snapshot_are_out_of_reach(finished, signed_in):
+    client = signed_in(make.member(make.project("other"), "ml"))
+    for route in ["run", "run_download"]:
+        assert client.get(reverse(route, args=["other", finished.pk])).status_code == 404
+    reply = client.post("/p/other/models/", FORM | {"snapshot": finished.snapshot_id})
+    assert "snapshot" in reply.context["form"].errors
+
+
+def test_with_no_annotations_the_page_says_what_to_do(ml, signed_in):
+    assert "nothing to learn from yet" in signed_in(ml).get(RUNS).text
+    assert "No annotation counts yet" in signed_in(ml).post(RUNS, FORM).text
+
+
+def test_the_form_starts_a_run(project, ml, signed_in):
+    make.annotation(make.chain(project))
+    client = signed_in(ml)
+    assert client.post(RUNS, FORM | {"epochs": 0}).context["settings_form"].errors
+    reply = client.post(RUNS, FORM | {"max_steps": 7, "seed": 3}, follow=True)
+    run = project.runs.get()
+    assert (run.method, run.base_model, run.seed) == ("refinement", "google/flan-t5-small", 3)
+    assert run.config == TrainingConfig(max_steps=7)
+    assert "hx-trigger" in reply.text
+    assert client.get(f"{run.get_absolute_url()}download/").status_code == 404
+
+    client.post(run.get_absolute_url(), {"job": "cancel"})
+    assert project.runs.get().job.state == "cancelled"
+
+
+def test_a_finished_run_shows_its_loss_and_generates(project, finished, ml, signed_in):
+    client = signed_in(ml)
+    page = client.get(finished.get_absolute_url())
+    assert len(page.context["chart"].points.split()) == 3
+    assert f'points="{page.context["chart"].points}"' in page.text
+    assert f'name="model" value="{finished.model_name}"' in page.text
+
+    client.post(reverse("generate", args=["trivia"]), {"model": finished.model_name})
+    generation = project.generations.get()
+    assert (generation.model, generation.prompt) == (finished.model_name, None)
+
+
+def test_the_download_is_the_folder_byte_for_byte(finished, ml, signed_in, settings):
+    reply = signed_in(ml).get(f"{finished.get_absolute_url()}download/")
+    archive = ZipFile(BytesIO(b"".join(reply.streaming_content)))
+    stored = (settings.MEDIA_ROOT / finished.folder).iterdir()
+    assert {name: archive.read(name) for name in archive.namelist()} == {
+        f"{finished.model_name}/{path.name}": path.read_bytes() for path in stored
+    }
+    assert f"{finished.model_name}/config.json" in archive.namelist()
