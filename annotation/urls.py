@@ -1,4 +1,4 @@
 from django.http import HttpResponse
 from django.urls import path
 
-urlpatterns = [*[path(n+'/', lambda request, **_: HttpResponse(), name=n) for n in 'overview questions rounds team project_settings annotate my_work annotations'.split()], path('questions/<int:pk>/', lambda request, **_: HttpResponse(), name='question')]
+urlpatterns = [*[path(n+'/', lambda request, **_: HttpResponse(), name=n) for n in 'review guidelines inbox overview questions rounds team project_settings annotate my_work annotations'.split()], path('questions/<int:pk>/', lambda request, **_: HttpResponse(), name='question')]

@@ -1,25 +1,29 @@
 """The links at the top of a project's pages."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from django.http import HttpRequest
 from django.urls import reverse
 
+from accounts.models import User
+from annotation.notes.reading import unread
+from annotation.projects.access import STAFF
 from annotation.projects.models import Role
-
-STAFF = {Role.LEAD, Role.ML}
 
 SECTIONS = [
     ("Overview", "overview", STAFF),
     ("Questions", "questions", STAFF),
     ("Rounds", "rounds", {Role.LEAD}),
+    ("Review", "review", {Role.LEAD}),
     ("Team", "team", {Role.LEAD}),
     ("Datasets", "snapshots", {Role.ML}),
     ("Models", "runs", {Role.ML}),
     ("Settings", "project_settings", {Role.LEAD}),
     ("Annotate", "annotate", {Role.ANNOTATOR}),
     ("My work", "my_work", {Role.ANNOTATOR}),
+    ("Guidelines", "guidelines", {Role.ANNOTATOR, Role.LEAD}),
+    ("Feedback", "inbox", {Role.ANNOTATOR, Role.LEAD}),
 ]
 
 
@@ -44,4 +48,4 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
         current = max(filter(request.path.startswith, urls.values()), key=len, default="")
         return [Link(label, url, url == current) for label, url in urls.items()]
 
-    return {"project": project, "roles": roles, "sections": links}
+    return {"project": project, "roles": roles, "sections": links, "unread": unread(project, cast(User, request.user)).count}

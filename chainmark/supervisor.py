@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -63,7 +64,7 @@ def worker(queue: str) -> Child:
     return Child(f"{queue} worker", [*celery, *options.split()])
 
 
-def supervise(children: list[Child]) -> None:
+def supervise(children: list[Child], once_started: Callable[[], object] | None = None) -> None:
     """Keep the children running until this process is told to stop."""
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -71,6 +72,8 @@ def supervise(children: list[Child]) -> None:
     for child in children:
         child.start()
     try:
+        if once_started:
+            threading.Thread(target=once_started, daemon=True).start()
         while not stop.wait(0.5):
             for child in children:
                 _revive(child)

@@ -9,6 +9,7 @@ from secrets import token_hex
 from django.conf import settings
 
 from accounts.refusal import Refusal
+from annotation.questions.holding_out import claim_for_training
 from annotation.snapshots.freezing import freeze
 from annotation.text.counts import counted
 from generation.catalogue import add_trained_model, find_model
@@ -24,7 +25,8 @@ from training.models import Run
 def run_training(attempt: Attempt) -> None:
     run = attempt.job.run
     freeze(run.snapshot, attempt)
-    pairs = list(training_pairs(run.snapshot.records(), Method(run.method)))
+    records = claim_for_training(run.project, run.snapshot.records())
+    pairs = list(training_pairs(records, Method(run.method)))
     if not pairs:
         raise Refusal(
             f"{run.snapshot} gives no examples. Training needs an annotation of a question in the "

@@ -40,6 +40,11 @@ class Content(BaseModel):
         return sorted({error.type for error in self.errors})
 
     @property
+    def texts(self) -> list[str]:
+        descriptions = [error.description for error in self.errors]
+        return [*self.subquestions, *descriptions, *self.correction.steps]
+
+    @property
     def first_wrong_step(self) -> int | None:
         """The earliest step that an error names. The answer follows from the steps: it is last."""
         named = {step for error in self.errors for step in error.steps}

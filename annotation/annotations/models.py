@@ -1,3 +1,4 @@
+import random
 from functools import cached_property
 
 from django.db import models
@@ -23,6 +24,15 @@ class State(models.TextChoices):
 COUNTING = [State.SUBMITTED, State.ACCEPTED]
 
 
+def draw_lot() -> int:
+    return random.randrange(2**31)
+
+
+class AnnotationQuerySet(models.QuerySet["Annotation"]):
+    def counting(self) -> "AnnotationQuerySet":
+        return self.filter(state__in=COUNTING, purpose=Purpose.DATA)
+
+
 class Annotation(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="annotations")
     chain = models.ForeignKey(Chain, models.CASCADE, related_name="annotations")
@@ -33,6 +43,13 @@ class Annotation(models.Model):
     is_final = models.BooleanField(default=False, help_text="A lead chose it for its chain.")
     labelled_by = models.CharField(max_length=6, choices=LabelledBy, default=LabelledBy.PERSON)
     created_at = models.DateTimeField(default=timezone.now)
+    # Those of the latest revision, so that a lead's lists and counts need no join.
+    error_types = KeysField()
+    flags = KeysField()
+    disagrees = models.BooleanField(default=False, help_text="With another of its chain.")
+    lot = models.PositiveIntegerField(default=draw_lot, help_text="Orders the review sample.")
+
+    objects = AnnotationQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -82,6 +99,7 @@ class Revision(models.Model):
     error_types = KeysField()
     first_wrong_step = models.PositiveIntegerField(null=True)
     flags = KeysField()
+    search_text = models.TextField(default="")
     saw_reference = models.BooleanField(default=False)
     active_ms = models.PositiveBigIntegerField(
         null=True, help_text="The annotator's time on the chain up to this revision."

@@ -1,15 +1,18 @@
 """The one way in for annotations and their revisions."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 
 from annotation.annotations.checks import Case
 from annotation.annotations.content import Content
-from annotation.annotations.models import Annotation, Revision
+from annotation.annotations.models import Annotation, Revision, State
 from annotation.projects.models import Project
 from annotation.questions.models import Chain
+from annotation.text.fingerprints import folded
 
 
 def case_of(
@@ -34,6 +37,7 @@ def new_revision(content: Content, *, flags: Iterable[str], **fields: Any) -> Re
         error_types=content.error_types,
         first_wrong_step=content.first_wrong_step,
         flags=sorted(flags),
+        search_text=folded(*content.texts),
         **fields,
     )
 
@@ -41,19 +45,40 @@ def new_revision(content: Content, *, flags: Iterable[str], **fields: Any) -> Re
 @transaction.atomic(savepoint=False)
 def add_annotations(histories: Sequence[tuple[Annotation, Sequence[Revision]]]) -> None:
     """Store new annotations, each with its revisions from the first to the latest."""
+    for annotation, revisions in histories:
+        _mirror(annotation, revisions[-1])
     Annotation.objects.bulk_create(annotation for annotation, _ in histories)
     for annotation, revisions in histories:
         for number, revision in enumerate(revisions, start=1):
             revision.annotation, revision.number = annotation, number
             revision.is_latest = number == len(revisions)
-        annotation.latest = revisions[-1]
     Revision.objects.bulk_create(revision for _, revisions in histories for revision in revisions)
+    # After the commit, so that of two submits at one moment the later sees the earlier.
+    chains = {annotation.chain_id for annotation, _ in histories}
+    transaction.on_commit(partial(mark_disagreements, chains), robust=True)
 
 
 @transaction.atomic(savepoint=False)
-def add_revision(annotation: Annotation, revision: Revision) -> None:
-    """Follow the latest revision with another. The caller holds the annotation's row lock."""
+def add_revision(annotation: Annotation, revision: Revision, *, state: State) -> None:
+    """Follow the latest revision with another. The caller has locked out other writers."""
     revision.annotation, revision.number = annotation, annotation.latest.number + 1
     annotation.revisions.filter(is_latest=True).update(is_latest=False)
     revision.save()
-    annotation.latest = revision
+    _mirror(annotation, revision)
+    annotation.state = state
+    annotation.save(update_fields=["error_types", "flags", "state"])
+
+
+def mark_disagreements(chains: Collection[int]) -> None:
+    """Note, for the review queue, where first judgements of a chain differ in their types."""
+    blind = Revision.objects.blind()
+    others = blind.filter(annotation__chain=OuterRef("annotation__chain"))
+    at_odds = blind.filter(
+        Exists(others.exclude(error_types=OuterRef("error_types"))), annotation=OuterRef("pk")
+    )
+    Annotation.objects.filter(chain__in=chains).update(disagrees=Exists(at_odds))
+
+
+def _mirror(annotation: Annotation, latest: Revision) -> None:
+    annotation.latest = latest
+    annotation.error_types, annotation.flags = latest.error_types, latest.flags

@@ -29,11 +29,12 @@ def _storable_settings(settings: dict[str, JsonValue]) -> dict[str, JsonValue]:
 
 
 Key = Annotated[str, Field(pattern=r"^[a-z0-9_-]{1,50}$")]
+Settings = Annotated[dict[str, JsonValue], AfterValidator(_storable_settings)]
 LabelledBy = Literal["person", "model"]
 
 
 class RevisionRecord(Content):
-    flags: list[Key] = []
+    flags: list[Key] = Field(default_factory=list)
     created_at: Annotated[AwareDatetime, AfterValidator(_usable_time)] | None = None
     saw_reference: bool = False
     active_ms: Annotated[int, Field(ge=0, lt=2**53)] | None = None
@@ -46,7 +47,7 @@ class AnnotationRecord(RevisionRecord):
     state: Literal["submitted", "returned", "accepted", "rejected"] = "submitted"
     final: bool = False
     labelled_by: LabelledBy = "person"
-    revisions: list[RevisionRecord] = []
+    revisions: list[RevisionRecord] = Field(default_factory=list)
 
 
 class ChainRecord(BaseModel):
@@ -56,7 +57,7 @@ class ChainRecord(BaseModel):
     # None until `text` has been split.
     steps: Texts | None = None
     prompt: Text = ""
-    settings: Annotated[dict[str, JsonValue], AfterValidator(_storable_settings)] = {}
+    settings: Settings = Field(default_factory=dict)
 
 
 class ErrorTypeRecord(BaseModel):
@@ -69,14 +70,14 @@ class ErrorTypeRecord(BaseModel):
 class Record(BaseModel):
     id: Text = ""
     question: Text
-    choices: Texts = []
+    choices: Texts = Field(default_factory=list)
     reference_answer: Text | None = None
     # What a new project takes. Without it, the kind is inferred from the file's answers.
     answer_kind: AnswerKind | None = None
-    facts: Texts = []
+    facts: Texts = Field(default_factory=list)
     split: Literal["train", "test"] | None = None
     labelled_by: LabelledBy = "person"
     chain: ChainRecord | None = None
-    annotations: list[AnnotationRecord] = []
+    annotations: list[AnnotationRecord] = Field(default_factory=list)
     # Defines the types beyond the default four that this line's annotations use.
-    error_types: list[ErrorTypeRecord] = []
+    error_types: list[ErrorTypeRecord] = Field(default_factory=list)

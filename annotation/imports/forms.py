@@ -8,6 +8,7 @@ from annotation.formats.reading import limits
 from annotation.formats.reading.columns import FIELDS
 from annotation.formats.reading.source import Source
 from annotation.imports.options import Options
+from annotation.text.answers import AnswerKind
 
 ENCODINGS = {
     "": "Detect it",
@@ -32,8 +33,9 @@ NO_COLUMN = " none "
 
 class UploadForm(forms.Form):
     file = forms.FileField(
-        help_text=f"CSV, TSV, Excel, JSON or JSON Lines, up to {limits.LARGEST_FILE // limits.MIB:,}"
-        " MiB. You see a preview before anything is stored."
+        help_text="CSV, TSV, Excel, JSON or JSON Lines, "
+        f"up to {limits.LARGEST_FILE // limits.MIB:,} MiB. "
+        "You see a preview before anything is stored."
     )
 
 
@@ -53,9 +55,15 @@ class OptionsForm(forms.Form):
     )
     encoding = forms.ChoiceField(required=False, choices=ENCODINGS)
     sheet = forms.CharField(required=False, strip=False)
+    decimal_mark = forms.ChoiceField(
+        required=False,
+        choices={"": "Automatic", "point": "Point: 1,234.5", "comma": "Comma: 1.234,5"},
+    )
 
-    def __init__(self, *args: Any, is_workbook: bool, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, is_workbook: bool, kind: AnswerKind, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        if kind != AnswerKind.NUMBER:
+            del self.fields["decimal_mark"]
         del self.fields["encoding" if is_workbook else "sheet"]
         self.columns = {
             key: ColumnField(label=field.label, required=False, strip=False)
@@ -80,6 +88,7 @@ class OptionsForm(forms.Form):
             split=data["split"] or None,
             encoding=data.get("encoding", ""),
             sheet=data.get("sheet", ""),
+            decimal_mark=data.get("decimal_mark") or None,
             mapping={
                 key: "" if data[key] == NO_COLUMN else data[key] for key in FIELDS if data[key]
             },
@@ -89,7 +98,7 @@ class OptionsForm(forms.Form):
 def query_of(options: Options) -> str:
     """Return the query string with which the form gives these options again."""
     columns = {key: column or NO_COLUMN for key, column in options.mapping.items()}
-    chosen = {"split": options.split, "encoding": options.encoding, "sheet": options.sheet}
+    chosen = options.model_dump(mode="json", include=set(OptionsForm.base_fields))
     return urlencode({key: value for key, value in (chosen | columns).items() if value})
 
 

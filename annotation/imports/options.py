@@ -1,8 +1,8 @@
-from typing import IO, Literal
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from annotation.formats.reading.source import Source
+from annotation.formats.reading.decimal_marks import DecimalMark
 from annotation.text.answers import AnswerKind
 
 
@@ -17,9 +17,7 @@ class Options(BaseModel):
     mapping: dict[str, str] = {}
     encoding: str = ""
     sheet: str = ""
+    decimal_mark: DecimalMark | None = None
     # For a new project.
     answer_kind: AnswerKind | None = None
     dry_run: bool = False
-
-    def open(self, file: IO[bytes], name: str) -> Source:
-        return Source(file, name, mapping=self.mapping, encoding=self.encoding, sheet=self.sheet)

@@ -120,7 +120,9 @@ def _annotators(project: Project, names: set[str]) -> dict[str, Annotator]:
 
 
 def _revision(project: Project, chain: Chain, record: RevisionRecord) -> Revision:
-    failed = run_checks(case_of(project, chain, record))
+    # An exported revision was checked when it was made, under that day's reference and settings.
+    was_checked = record.created_at and "flags" in record.model_fields_set
+    failed = {} if was_checked else run_checks(case_of(project, chain, record))
     return new_revision(
         record,
         flags={*record.flags, *(check.id for check in failed)},

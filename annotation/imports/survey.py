@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
+from annotation.formats.reading.decimal_marks import DecimalMark
 from annotation.formats.reading.rows import BadFields, Fault, quoted
 from annotation.formats.reading.settling import kind_in, settle
 from annotation.formats.reading.source import Entry, Source
@@ -31,6 +32,12 @@ class Passed(NamedTuple):
     fingerprint: str
     wording_key: int
     core_key: int
+
+
+def open_source(file: IO[bytes], name: str, options: Options) -> Source:
+    return Source(
+        file, name, mapping=options.mapping, encoding=options.encoding, sheet=options.sheet
+    )
 
 
 class Survey:
@@ -95,7 +102,9 @@ class Survey:
         return self.options.answer_kind or kind_in(records)
 
     def _settled(self, most: int | None, on_row: Callable[[int], None] | None) -> Iterator[Entry]:
-        report = self.report
+        report, mark = self.report, self.options.decimal_mark
+        if not self.source.may_have_decimal_commas:
+            mark = mark or DecimalMark.POINT
         for entry in islice(self.source.entries(), most):
             report.rows += 1
             if on_row:
@@ -104,7 +113,7 @@ class Survey:
                 self._reject(entry)
                 continue
             try:
-                settle(entry.record, report.kind, self._error_types)
+                settle(entry.record, report.kind, self._error_types, mark)
             except BadFields as bad:
                 self._reject(self.source.faults(entry.place, bad))
                 continue

@@ -10,7 +10,7 @@ from annotation.formats.reading.workbooks import is_workbook
 from annotation.imports.forms import HoldOutForm, OptionsForm, UploadForm, query_of
 from annotation.imports.report import Report
 from annotation.imports.starting import start_import
-from annotation.imports.survey import Survey
+from annotation.imports.survey import Survey, open_source
 from annotation.imports.uploads import keep_upload
 from annotation.projects.access import ProjectRequest, requires
 from annotation.projects.models import Role
@@ -46,7 +46,11 @@ def preview(request: ProjectRequest, pk: int) -> HttpResponse:
     source: Source | None = None
     report: Report | None = None
     with kept.file.open("rb") as file:
-        form = OptionsForm(request.POST or request.GET, is_workbook=is_workbook(file.file))
+        form = OptionsForm(
+            request.POST or request.GET,
+            is_workbook=is_workbook(file.file),
+            kind=request.project.kind,
+        )
         if form.is_valid():
             options = form.options()
             if request.method == "POST":
@@ -57,7 +61,7 @@ def preview(request: ProjectRequest, pk: int) -> HttpResponse:
                     )
                 )
             with refusal_on(form):
-                source = options.open(file.file, kept.name)
+                source = open_source(file.file, kept.name, options)
                 form.offer_columns(source)
                 with closing(Survey(source, request.project, options)) as survey:
                     report = survey.run(most=PREVIEW_ROWS)

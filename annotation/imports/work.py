@@ -7,7 +7,7 @@ from accounts.refusal import Refusal
 from annotation.imports.models import Import
 from annotation.imports.report import Report
 from annotation.imports.storing import store
-from annotation.imports.survey import Survey
+from annotation.imports.survey import Survey, open_source
 from annotation.imports.uploads import KEPT_FOR, discard
 from annotation.projects.creating import create_project
 from annotation.projects.models import Project
@@ -27,7 +27,7 @@ def run_import(attempt: Attempt) -> None:
 
     attempt.begin("Checking the file")
     with upload.file.open("rb") as file:
-        source = options.open(file.file, upload.name)
+        source = open_source(file.file, upload.name, options)
         total = source.count_rows()
         with closing(Survey(source, project, options)) as survey:
             report = survey.run(on_row=lambda done: attempt.report(done, total))

@@ -15,7 +15,7 @@ from annotation.projects.models import Membership, Project, Role
 
 View = Callable[..., HttpResponseBase]
 
-SITE_ADMIN_ROLES = {Role.LEAD, Role.ML}
+STAFF = {Role.LEAD, Role.ML}
 
 
 class ProjectRequest(HttpRequest):
@@ -34,6 +34,12 @@ def projects_of(user: User) -> QuerySet[Project]:
     return projects if user.is_superuser else projects.filter(memberships__user=user)
 
 
+def roles_in(project: Project, user: User) -> set[Role]:
+    """The roles of a person in a project that came from `projects_of`."""
+    held = set(map(Role, cast(Any, project).held_roles))
+    return held | STAFF if user.is_superuser else held
+
+
 def requires(*roles: Role) -> Callable[[View], View]:
     """Admit those who hold any of these roles. To outsiders, the project does not exist."""
 
@@ -41,9 +47,7 @@ def requires(*roles: Role) -> Callable[[View], View]:
         @wraps(view)
         def guarded(request: ProjectRequest, slug: str, **arguments: Any) -> HttpResponseBase:
             request.project = get_object_or_404(projects_of(request.user), slug=slug)
-            request.roles = set(map(Role, cast(Any, request.project).held_roles))
-            if request.user.is_superuser:
-                request.roles |= SITE_ADMIN_ROLES
+            request.roles = roles_in(request.project, request.user)
             if request.roles.isdisjoint(roles):
                 names = " or ".join(f"“{role.label}”" for role in roles)
                 raise PermissionDenied(f"This page needs the role {names} in this project.")

@@ -3,6 +3,7 @@ from django.db import transaction
 
 from accounts.models import User
 from accounts.refusal import Refusal
+from annotation.guidelines.default import DEFAULT_GUIDELINES
 from annotation.projects.error_types import DEFAULT_ERROR_TYPES, add_error_type
 from annotation.projects.models import Project, Role
 from annotation.projects.team import add_roles
@@ -30,6 +31,7 @@ def create_project(*, slug: str, name: str, kind: AnswerKind, by: User | None) -
         raise Refusal(f"There is a project with the short name “{slug}” already.")
     for default in DEFAULT_ERROR_TYPES:
         add_error_type(project=project, **default)
+    project.guidelines.create(number=1, text=DEFAULT_GUIDELINES)
     if by:
         add_roles(project=project, user=by, roles=Role.values)
     return project

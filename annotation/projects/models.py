@@ -15,6 +15,8 @@ ANSWER_KINDS = {
     AnswerKind.NUMBER.value: "A number",
     AnswerKind.TEXT.value: "Short text",
 }
+# Stands beside the error types' keys wherever they are counted or chosen.
+NO_ERROR = "none"
 
 
 class Role(models.TextChoices):
@@ -85,6 +87,7 @@ class Annotator(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="annotators")
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="annotators")
     pseudonym = models.CharField(max_length=200, default=new_pseudonym)
+    guidelines_read = models.PositiveIntegerField(default=0, help_text="A version's number.")
 
     class Meta:
         constraints = [

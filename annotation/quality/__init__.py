@@ -1,1 +1,1 @@
-"""Figures about annotations: counts, agreement and gold scores."""
+"""Figures about annotations: counts, agreement, and who needs a look."""

@@ -2,18 +2,20 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from django.db import transaction
 
 from accounts.refusal import Refusal
+from annotation.formats.records import Record
 from annotation.projects.models import Project
 from annotation.questions.leaks import keys_in
 from annotation.questions.models import Split
 from annotation.text.counts import counted
-from annotation.text.fingerprints import fingerprint
+from annotation.text.fingerprints import fingerprint, question_fingerprint
 
-BATCH_SIZE = 10_000
+BATCH_SIZE = 1_000
 
 
 @transaction.atomic
@@ -42,19 +44,20 @@ def hold_out(*, project: Project, share: float, seed: int) -> int:
     return wanted
 
 
-@transaction.atomic
-def claim_for_training(*, project: Project, fingerprints: Collection[str]) -> set[str]:
-    """Keep these questions from ever being held out. Return those that have been already.
+def claim_for_training(project: Project, records: Iterable[Record]) -> Iterator[Record]:
+    """Yield the records that a run may learn from, and keep their questions from being held out.
 
-    A snapshot remembers the split of its own day, so a run must leave out the ones returned.
+    A snapshot remembers the split of its own day, so the project's is what decides.
     """
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
-    listed = list(fingerprints)
-    for start in range(0, len(listed), BATCH_SIZE):
-        batch = project.questions.filter(fingerprint__in=listed[start : start + BATCH_SIZE])
-        batch.filter(split=Split.TRAIN).update(was_trained_on=True)
-    held_out = project.questions.filter(split=Split.TEST).values_list("fingerprint", flat=True)
-    return set(held_out).intersection(listed)
+    annotated = (record for record in records if record.annotations and record.split != Split.TEST)
+    while batch := list(islice(annotated, BATCH_SIZE)):
+        marks = [question_fingerprint(record.question, record.choices) for record in batch]
+        questions = project.questions.filter(fingerprint__in=marks)
+        with transaction.atomic():
+            Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+            questions.filter(split=Split.TRAIN).update(was_trained_on=True)
+            held_out = set(questions.filter(split=Split.TEST).values_list("fingerprint", flat=True))
+        yield from (each for each, mark in zip(batch, marks, strict=True) if mark not in held_out)
 
 
 def _free_questions(project: Project) -> dict[int, str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from annotation.inserting import insert
 from annotation.projects.models import Project
 from annotation.questions.models import Chain, Question
 from annotation.rounds.filling import offer_new_chains
@@ -21,7 +22,7 @@ def add_questions(project: Project, questions: Sequence[Question]) -> None:
             key = wording_key(words(question.text), question.choices)
             question.wording_key = question.core_key = key
         question.search_text = folded(question.external_id, question.text)
-    Question.objects.bulk_create(questions)
+    insert(questions)
 
 
 @transaction.atomic
@@ -39,7 +40,8 @@ def add_chains(project: Project, chains: Sequence[Chain]) -> list[Chain]:
         if (key := (chain.question_id, chain.fingerprint)) not in known:
             new.setdefault(key, chain)
 
-    added = Chain.objects.bulk_create(new.values())
+    added = list(new.values())
+    insert(added)
     known |= {key: chain.pk for key, chain in new.items()}
     for chain in chains:
         chain.pk = known[chain.question_id, chain.fingerprint]

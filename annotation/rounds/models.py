@@ -17,6 +17,7 @@ class Purpose(models.TextChoices):
 
 class Round(models.Model):
     class Kind(models.TextChoices):
+        QUALIFICATION = "qualification"
         PILOT = "pilot"
         BATCH = "batch"
 
@@ -37,6 +38,12 @@ class Round(models.Model):
         default=100, help_text="The percentage of chains that get that many. The rest get one."
     )
     takes_new_chains = models.BooleanField(default=False)
+    guidelines_version = models.PositiveIntegerField(default=1)
+    gold_every = models.PositiveSmallIntegerField(null=True, help_text="One chain in so many.")
+    pass_score = models.PositiveSmallIntegerField(null=True, help_text="A percentage.")
+    qualification = models.ForeignKey(
+        "self", models.RESTRICT, null=True, related_name="+", help_text="It must be passed first."
+    )
     # Kept here so that no page has to count a large round's assignments.
     chain_count = models.PositiveIntegerField(default=0)
     place_count = models.PositiveIntegerField(default=0)
@@ -44,6 +51,10 @@ class Round(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_qualification(self) -> bool:
+        return self.kind == self.Kind.QUALIFICATION
 
     def get_absolute_url(self) -> str:
         return reverse("round", args=[self.project.slug, self.pk])

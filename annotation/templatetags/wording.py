@@ -1,11 +1,13 @@
 """How values are put into words. Every template has these filters."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from django import template
 
 from annotation.annotations.checks import CHECKS
-from annotation.projects.models import ErrorType, Project, Role
+from annotation.projects.error_types import COLOURS
+from annotation.projects.models import NO_ERROR, ErrorType, Project, Role
 from annotation.text.counts import counted
 
 register = template.Library()
@@ -43,7 +45,14 @@ def role_names(roles: Iterable[str]) -> str:
 
 @register.filter
 def type_in(key: str, project: Project) -> ErrorType:
+    if key == NO_ERROR:
+        return ErrorType(key=key, name="No error", colour=COLOURS)
     return project.types[key]
+
+
+@register.filter
+def at(mapping: Mapping[str, Any] | None, key: str) -> Any:
+    return mapping.get(key) if mapping else None
 
 
 @register.filter

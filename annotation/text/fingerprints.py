@@ -5,18 +5,21 @@ import json
 import unicodedata
 from collections.abc import Sequence
 
+_write = json.JSONEncoder(sort_keys=True).encode
+
 
 def fingerprint(*parts: object) -> str:
-    return hashlib.blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=16).hexdigest()
+    return hashlib.blake2b(_write(parts).encode(), digest_size=16).hexdigest()
 
 
 def question_fingerprint(text: str, choices: Sequence[str]) -> str:
-    return fingerprint(*map(_folded, [text, *choices]))
+    return fingerprint(*map(folded, [text, *choices]))
 
 
 def chain_fingerprint(model: str, answer: str, steps: Sequence[str]) -> str:
     return fingerprint(model, answer, list(steps))
 
 
-def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
+def folded(*texts: str) -> str:
+    """Set case and spacing aside. Searches use this too, since SQLite folds only ASCII."""
+    return " ".join(unicodedata.normalize("NFC", " ".join(texts).casefold()).split())

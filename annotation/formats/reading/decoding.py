@@ -22,7 +22,9 @@ def encoding_of(file: IO[bytes]) -> str:
         # Half a character would rule out the true encoding.
         ends = (end for end in range(_SAMPLE_SIZE - 2, 0, -2) if sample[end] <= ord(" "))
         sample = sample[: next(ends, None)]
-    match = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    # Bytes are seldom valid UTF-8 by chance, yet `best` takes a lone “Ω” or “™” for cp1252.
+    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
     if match is None:
         raise Refusal(f"The file is neither a workbook nor text in a usual encoding. {_ADVICE}")
     return known_encoding(match.encoding)

@@ -2,42 +2,55 @@
 
 import csv
 import re
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
-from clevercsv import Detector
-
+from accounts.refusal import Refusal
 from annotation.formats.reading import limits
 from annotation.formats.reading.rows import Fault
 from annotation.formats.reading.tables import Cells, tidied
 
 _SAMPLE_SIZE = 16_000
-_SEPARATOR_LINE = re.compile(r'"?sep=(?P<separator>[^"\r\n])"?[,;\s]*', re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(r'"?sep=(?P<separator>[^"\r\n ])"?[,;\s]*', re.IGNORECASE)
 
 csv.field_size_limit(limits.LONGEST_ROW)
 
 
-def delimited_cells(lines: Iterator[str]) -> Iterator[Cells | Fault]:
-    head = _head(lines)
-    sample = "".join(head)[:_SAMPLE_SIZE]
-    dialect = Detector().detect(sample, delimiters=",;\t|")
-    separator = (dialect and dialect.delimiter) or ","
-    if head and (declared := _SEPARATOR_LINE.fullmatch(head[0])):
-        separator, head[0] = declared["separator"], "\n"
-    # In TSV as programs write it, a quotation mark is text.
-    is_unquoted = separator == "\t" and '"' in sample and dialect and not dialect.quotechar
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    has_quotes: bool = True
 
+
+def dialect_of(lines: Iterable[str]) -> Dialect:
+    from clevercsv import Detector  # It takes a third of a second, which only CSV should pay.
+
+    sample = ""
+    for line in _text_lines(lines):
+        if not sample and (declared := _SEPARATOR_LINE.fullmatch(line)):
+            return Dialect(declared["separator"])
+        if len(sample := sample + line[:_SAMPLE_SIZE]) > _SAMPLE_SIZE:
+            break
+    found = Detector().detect(sample, delimiters=",;\t|")
+    separator = (found and found.delimiter) or ","
+    # In TSV as programs write it, a quotation mark is text.
+    is_unquoted = separator == "\t" and '"' in sample and not found.quotechar
+    return Dialect(separator, has_quotes=not is_unquoted)
+
+
+def delimited_cells(lines: Iterable[str], dialect: Dialect) -> Iterator[Cells | Fault]:
     reader = csv.reader(
-        chain(head, lines),
-        delimiter=separator,
-        quoting=csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL,
+        _text_lines(lines),
+        delimiter=dialect.separator,
+        quoting=csv.QUOTE_MINIMAL if dialect.has_quotes else csv.QUOTE_NONE,
         skipinitialspace=True,
         strict=True,
     )
     while True:
         place = f"Line {reader.line_num + 1}"
         try:
-            if cells := tidied(next(reader)):
+            cells = tidied(next(reader))
+            if cells and not (reader.line_num == 1 and cells[0].lower().startswith("sep=")):
                 yield place, cells
         except StopIteration:
             return
@@ -46,10 +59,11 @@ def delimited_cells(lines: Iterator[str]) -> Iterator[Cells | Fault]:
             yield Fault(place, "", f"{cause} Put quotes around the cell, and double those in it.")
 
 
-def _head(lines: Iterator[str]) -> list[str]:
-    head, size = [], 0
-    for line in lines:
-        head.append(line)
-        if (size := size + len(line)) > _SAMPLE_SIZE:
-            break
-    return head
+def _text_lines(lines: Iterable[str]) -> Iterator[str]:
+    for number, line in enumerate(lines, start=1):
+        if "\0" in line:
+            raise Refusal(
+                f"Line {number} holds a NUL character. Remove it, or if the file is UTF-16, "
+                "name its encoding: utf-16-le."
+            )
+        yield line

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 
 from annotation.annotations.content import LONGEST_LIST, Correction
+from annotation.formats.reading.decimal_marks import DecimalMark, looks_like_number, with_point
 from annotation.formats.reading.rows import BadFields, quoted
 from annotation.formats.records import ChainRecord, Record, RevisionRecord
 from annotation.text.answers import AnswerKind, kind_of, read_answer
@@ -13,16 +15,18 @@ from annotation.text.counts import counted
 _EXPECTED = {
     AnswerKind.YES_NO: "yes or no",
     AnswerKind.CHOICE: "one of the question's choices, or the letter of one",
-    AnswerKind.NUMBER: "a number, written like 1234.5",
+    AnswerKind.NUMBER: "a number such as 1234.5. For 1234,5, name the decimal mark: comma",
 }
 # Where this share of answers are of one kind, the rest are more likely slips than short text.
 _MOST = 0.75
+_ENOUGH_ANSWERS = 5_000
 
 
 def kind_in(records: Iterable[Record]) -> AnswerKind:
     """Return the kind of answer that a file names, or else that its answers have."""
     references: Counter[str] = Counter()
     others: Counter[str] = Counter()
+    answered = 0
     for record in records:
         if record.answer_kind:
             return record.answer_kind
@@ -30,23 +34,32 @@ def kind_in(records: Iterable[Record]) -> AnswerKind:
             return AnswerKind.CHOICE
         if record.reference_answer:
             references[record.reference_answer] += 1
+            if (answered := answered + 1) == _ENOUGH_ANSWERS:
+                break
         elif record.chain and record.chain.answer:
             others[record.chain.answer] += 1
 
     answers = references or others
     if (kind := kind_of(answers, has_choices=False)) != AnswerKind.TEXT:
         return kind
-    fitting = {
-        kind: sum(times for answer, times in answers.items() if read_answer(answer, kind))
-        for kind in (AnswerKind.YES_NO, AnswerKind.NUMBER)
-    }
+    fitting = {AnswerKind.YES_NO: 0, AnswerKind.NUMBER: 0}
+    for answer, times in answers.items():
+        if read_answer(answer, AnswerKind.YES_NO):
+            fitting[AnswerKind.YES_NO] += times
+        if looks_like_number(answer) or read_answer(answer, AnswerKind.NUMBER):
+            fitting[AnswerKind.NUMBER] += times
     best = max(fitting, key=fitting.__getitem__)
     return best if fitting[best] >= _MOST * answers.total() else AnswerKind.TEXT
 
 
-def settle(record: Record, kind: AnswerKind, error_types: Collection[str]) -> None:
+def settle(
+    record: Record,
+    kind: AnswerKind,
+    error_types: Collection[str],
+    mark: DecimalMark | None = DecimalMark.POINT,
+) -> None:
     """Put a record into the form in which it is stored, or raise all that is wrong with it."""
-    settling = _Settling(record, kind, {*error_types, *(t.key for t in record.error_types)})
+    settling = _Settling(record, kind, {*error_types, *(t.key for t in record.error_types)}, mark)
     settling.question()
     if record.chain:
         settling.chain(record.chain)
@@ -57,10 +70,14 @@ def settle(record: Record, kind: AnswerKind, error_types: Collection[str]) -> No
         raise BadFields(settling.causes)
 
 
+@dataclass
 class _Settling:
-    def __init__(self, record: Record, kind: AnswerKind, error_types: set[str]) -> None:
-        self.record, self.kind, self.error_types = record, kind, error_types
-        self.causes: dict[str, str] = {}
+    record: Record
+    kind: AnswerKind
+    error_types: set[str]
+    # None where the file may have either.
+    mark: DecimalMark | None
+    causes: dict[str, str] = field(default_factory=dict)
 
     def question(self) -> None:
         record = self.record
@@ -91,29 +108,34 @@ class _Settling:
         if sum(annotation.final for annotation in self.record.annotations) > 1:
             self.causes["annotations"] = "only one annotation of a chain can be final."
 
-    def revision(self, field: str, revision: RevisionRecord, chain: ChainRecord) -> None:
+    def revision(self, path: str, revision: RevisionRecord, chain: ChainRecord) -> None:
         steps = chain.steps or []
         if "correction" in revision.model_fields_set:
             correction = revision.correction
-            correction.answer = self.answer(f"{field}.correction.answer", correction.answer)
+            correction.answer = self.answer(f"{path}.correction.answer", correction.answer)
         else:
             revision.correction = Correction.model_construct(answer=chain.answer, steps=steps)
 
         for index, error in enumerate(revision.errors):
             if error.type not in self.error_types:
-                self.causes[f"{field}.errors[{index}].type"] = (
+                self.causes[f"{path}.errors[{index}].type"] = (
                     f"{quoted(error.type)} is no error type here. Use one of "
                     f"{', '.join(sorted(self.error_types))}, or define it under “error_types”."
                 )
             if (last := max(error.steps, default=0)) > len(steps):
-                self.causes[f"{field}.errors[{index}].steps"] = (
+                self.causes[f"{path}.errors[{index}].steps"] = (
                     f"there is no step {last}. The chain has {counted(len(steps), 'step')}."
                 )
 
-    def answer(self, field: str, given: str | None) -> str | None:
+    def answer(self, path: str, given: str | None) -> str | None:
         if given is None or not given.strip():
             return None
-        answer = read_answer(given, self.kind, self.record.choices)
+        try:
+            text = with_point(given, self.mark) if self.kind == AnswerKind.NUMBER else given
+        except ValueError as doubt:
+            self.causes[path] = f"{quoted(given)} {doubt}."
+            return None
+        answer = read_answer(text, self.kind, self.record.choices)
         if answer is None:
-            self.causes[field] = f"{quoted(given)} is not {_EXPECTED[self.kind]}."
+            self.causes[path] = f"{quoted(given)} is not {_EXPECTED[self.kind]}."
         return answer

@@ -10,7 +10,7 @@ from accounts.refusal import Refusal
 from annotation.formats.reading import limits
 from annotation.formats.reading.columns import FIELDS, Columns, Plan, at
 from annotation.formats.reading.decoding import encoding_of, known_encoding, lines, pieces
-from annotation.formats.reading.delimited import delimited_cells
+from annotation.formats.reading.delimited import delimited_cells, dialect_of
 from annotation.formats.reading.json_files import document_rows, is_json_lines, json_lines_rows
 from annotation.formats.reading.layouts import layout_of
 from annotation.formats.reading.rows import BadFields, Fault, Row, Values, quoted
@@ -54,6 +54,8 @@ class Source:
         else:
             self.encoding = known_encoding(encoding) if encoding else encoding_of(file)
             self.container = self._text_container(PurePath(name).suffix.lower())
+        if self.container == "CSV":
+            self._dialect = dialect_of(lines(file, self.encoding))
 
         head = list(islice(self._rows(), _SAMPLE_ROWS))
         if not head:
@@ -63,6 +65,11 @@ class Source:
         self._sample = list(self._adapted(sample))
         self.column_names = list({name: None for values in self._sample for name in values})
         self.plan: Plan = self._columns.plan(dict.fromkeys(self.column_names))
+
+    @property
+    def may_have_decimal_commas(self) -> bool:
+        """Spreadsheets separate cells with semicolons where the comma is the decimal mark."""
+        return self.container == "CSV" and self._dialect.separator == ";"
 
     def check_columns(self) -> None:
         """Refuse a file in which every row would fail for the same reason."""
@@ -89,7 +96,10 @@ class Source:
 
     def count_rows(self) -> int:
         """Count the rows, and so meet any limit before the slower work starts."""
-        count = sum(1 for _ in islice(self._rows(), limits.MOST_ROWS + 1))
+        rows: Iterator[object] = self._rows()
+        if self.container == "JSON Lines":
+            rows = filter(str.strip, lines(self._file, self.encoding))
+        count = sum(1 for _ in islice(rows, limits.MOST_ROWS + 1))
         if count > limits.MOST_ROWS:
             raise Refusal(f"The file has more than {limits.MOST_ROWS:,} rows. Import it in parts.")
         return count
@@ -145,7 +155,7 @@ class Source:
             case "Excel":
                 return table_rows(sheet_cells(self._sheet), self._columns.header_score)
             case "CSV":
-                cells = delimited_cells(lines(self._file, self.encoding))
+                cells = delimited_cells(lines(self._file, self.encoding), self._dialect)
                 return table_rows(cells, self._columns.header_score)
             case "JSON Lines":
                 return json_lines_rows(lines(self._file, self.encoding))

@@ -16,8 +16,8 @@ HeaderScore = Callable[[list[str]], int]
 DEEPEST_HEADER = 50
 
 # How a spreadsheet's export keeps a cell from being run as a formula, or read as a number.
-_GUARDED = re.compile(r"""'(?=[-=+@])|="(?P<text>[^"]*)"\Z""")
-_RULE = re.compile(r"[-=_]{3,}")
+_GUARDED = re.compile(r"""'(?='*[-=+@])|="(?P<text>[^"]*)"\Z""")
+_RULE = re.compile(r"[-=_]{3,}|```\w*")
 
 
 def table_rows(table: Iterator[Cells | Fault], score: HeaderScore) -> Iterator[Row | Fault]:

@@ -9,6 +9,11 @@ from annotation.formats.reading.rows import BadFields, Values, quoted
 from annotation.formats.reading.values import as_text
 from annotation.formats.records import AnnotationRecord, ChainRecord, Record
 
+_PARTS = {"chain", "annotations", "revisions", "errors", "correction", "error_types"}
+_TEXTS = {"answer", "annotator"}
+_CHAIN_KEYS = set(ChainRecord.model_fields)
+_ANNOTATION_KEYS = set(AnnotationRecord.model_fields)
+
 _CAUSES = {
     "missing": "this is empty or missing.",
     "string_type": "{value} is not text.",
@@ -21,6 +26,7 @@ _CAUSES = {
     "dict_type": "{value} is not an object.",
     "literal_error": "{value} is not {expected}.",
     "enum": "{value} is not {expected}.",
+    "int_type": "{value} is not a whole number.",
     "int_parsing": "{value} is not a whole number.",
     "greater_than_equal": "{value} is less than {ge}.",
     "timezone_aware": "{value} has no time zone. End it with Z for UTC.",
@@ -29,10 +35,8 @@ _CAUSES = {
 
 
 def to_record(values: Values) -> Record:
-    for holder in _answer_holders(values):
-        holder["answer"] = as_text(holder["answer"])
     try:
-        return Record.model_validate(values)
+        return Record.model_validate(_loosened(values))
     except ValidationError as invalid:
         errors = invalid.errors(include_url=False)
         raise BadFields({_field(error): _cause(error) for error in errors}) from None
@@ -40,21 +44,25 @@ def to_record(values: Values) -> Record:
 
 def unknown_keys(values: Values) -> Iterator[str]:
     """Yield the keys of a chain and its annotations that the format lacks, such as a typo."""
-    for name, model in (("chain", _CHAIN_KEYS), ("annotations", _ANNOTATION_KEYS)):
+    for name, known in (("chain", _CHAIN_KEYS), ("annotations", _ANNOTATION_KEYS)):
         for part in _objects(values.get(name)):
-            yield from (f"{name}.{key}" for key in part if key not in model)
+            if not part.keys() <= known:
+                yield from (f"{name}.{key}" for key in part if key not in known)
 
 
-_CHAIN_KEYS = set(ChainRecord.model_fields)
-_ANNOTATION_KEYS = set(AnnotationRecord.model_fields)
-
-
-def _answer_holders(values: Values) -> list[Values]:
-    """Find the objects whose answer JSON may give as a number, or as true or false."""
-    revisions = _objects(values.get("annotations"))
-    revisions += [earlier for latest in revisions for earlier in _objects(latest.get("revisions"))]
-    holders = [values.get("chain"), *(revision.get("correction") for revision in revisions)]
-    return [holder for holder in _objects(holders) if "answer" in holder]
+def _loosened(values: Values) -> Values:
+    """Take JSON as programs write it: null for a key left out, and 4 or true for a text."""
+    loose = {}
+    for key, value in values.items():
+        if key in _TEXTS:
+            loose[key] = as_text(value)
+        elif key in _PARTS and isinstance(value, dict):
+            loose[key] = _loosened(value)
+        elif key in _PARTS and isinstance(value, list):
+            loose[key] = [_loosened(each) if isinstance(each, dict) else each for each in value]
+        elif value is not None:
+            loose[key] = value
+    return loose
 
 
 def _objects(value: object) -> list[Values]:

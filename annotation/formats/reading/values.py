@@ -16,6 +16,7 @@ _SPLITS = {
     **dict.fromkeys(["testing", "dev", "val", "valid", "validation", "eval"], "test"),
 }
 _NUMBERED = re.compile(r"(?:step )?1[.):] ", re.IGNORECASE)
+_NO_LIST = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 
 
 def as_text(value: Any) -> Any:
@@ -60,7 +61,6 @@ def _is_bracketed(text: str) -> bool:
 def _written_list(text: str) -> Any:
     """Read a list as JSON writes it, or as pandas does."""
     for read in (json.loads, ast.literal_eval):
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            with warnings.catch_warnings(action="ignore"):
-                return read(text)
+        with suppress(*_NO_LIST), warnings.catch_warnings(action="ignore"):
+            return read(text)
     return text

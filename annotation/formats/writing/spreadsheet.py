@@ -85,7 +85,7 @@ def _error(error: Error) -> str:
 
 def _listed(items: list[str], read: Callable[[str], object]) -> str:
     """An item a line, or JSON where an import would take those lines for other items."""
-    lines = "\n".join(items)
+    lines = "\n".join(items).strip()
     return lines if read(lines) == items else json.dumps(items, ensure_ascii=False)
 
 

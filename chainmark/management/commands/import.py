@@ -5,6 +5,7 @@ from typing import Any
 from django.core.files import File
 
 from accounts.refusal import Refusal
+from annotation.formats.reading.decimal_marks import DecimalMark
 from annotation.formats.reading.rows import quoted
 from annotation.imports.models import Import
 from annotation.imports.report import FirstRow, Report
@@ -14,6 +15,8 @@ from annotation.projects.models import ANSWER_KINDS
 from annotation.questions.models import Split
 from annotation.text.counts import counted
 from chainmark.management.base import ChainmarkCommand, add_project_option, add_queue_option
+
+_PASSED_ON = ("split", "answer_kind", "encoding", "sheet", "decimal_mark", "dry_run")
 
 
 def field_and_column(text: str) -> tuple[str, str]:
@@ -50,6 +53,11 @@ class Command(ChainmarkCommand):
         )
         parser.add_argument("--encoding", default="", help="such as cp1251 (default: detected)")
         parser.add_argument("--sheet", default="", help="the sheet of a workbook to read")
+        parser.add_argument(
+            "--decimal-mark",
+            choices=[mark.value for mark in DecimalMark],
+            help="in answers that are numbers",
+        )
         parser.add_argument("--dry-run", action="store_true", help="show it, and store nothing")
         add_queue_option(parser)
 
@@ -124,9 +132,6 @@ class Command(ChainmarkCommand):
         if is_dry_run:
             lines += [f"Faulty rows: {report.faulty_rows:,}.", "A dry run: nothing was stored."]
         self.stdout.write("\n".join(lines))
-
-
-_PASSED_ON = ("split", "answer_kind", "encoding", "sheet", "dry_run")
 
 
 def _described(row: FirstRow) -> str:

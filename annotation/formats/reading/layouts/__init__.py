@@ -17,7 +17,7 @@ from annotation.formats.records import Record
 CHAINMARK = Layout("chainmark", lambda row: "question" in row and row.keys() <= _RECORD_KEYS)
 OTHER = Layout("named columns", lambda row: True)
 
-LAYOUTS = [STUDY, GROUND_TRUTH, CHAINMARK, STRATEGYQA, BIG_BENCH, BIG_BENCH_HARD, GSM8K]
+LAYOUTS = [STUDY, GROUND_TRUTH, CHAINMARK, GSM8K, STRATEGYQA, BIG_BENCH, BIG_BENCH_HARD]
 
 _RECORD_KEYS = set(Record.model_fields)
 
@@ -25,6 +25,7 @@ _RECORD_KEYS = set(Record.model_fields)
 def layout_of(sample: Sequence[Values], *, is_table: bool) -> Layout:
     """Return the first layout that fits half the rows or more: a faulty row may fit none."""
     for layout in LAYOUTS:
-        if sample and 2 * sum(map(layout.fits, sample)) >= len(sample):
-            return OTHER if is_table and layout is CHAINMARK else layout
+        is_possible = layout.comes_as_table or not is_table
+        if is_possible and sample and 2 * sum(map(layout.fits, sample)) >= len(sample):
+            return layout
     return OTHER

@@ -66,4 +66,4 @@ BIG_BENCH = Layout(
 BIG_BENCH_HARD = Layout(
     "BIG-Bench Hard", lambda row: row.keys() >= {"input", "target"}, _big_bench_hard
 )
-GSM8K = Layout("GSM8K", _is_worked, _gsm8k, names={"facts": "answer"})
+GSM8K = Layout("GSM8K", _is_worked, _gsm8k, names={"facts": "answer"}, comes_as_table=True)

@@ -1,16 +1,19 @@
 """SageMaker Ground Truth manifests, before a labelling job and after it."""
 
-from annotation.formats.reading.columns import FIELDS, plain
 from annotation.formats.reading.layouts.layout import Layout, without
 from annotation.formats.reading.rows import BadFields, Values
+from annotation.formats.records import Record
 
+_SOURCES = ("source", "source-ref")
 _METADATA = "-metadata"
 
 
 def _fits(row: Values) -> bool:
-    # In many tables, "source" says where a question comes from.
-    has_question = any(plain(key) in ("question", *FIELDS["question"].names.split()) for key in row)
-    return ("source" in row or "source-ref" in row) and not has_question
+    if row.keys().isdisjoint(_SOURCES) or "question" in row:
+        return False
+    # In other files, "source" says where the text under some other key comes from.
+    others = row.keys() - {*_SOURCES, *Record.model_fields, "answer", "label", "target"}
+    return not others or any(key.endswith(_METADATA) for key in others)
 
 
 def _adapt(row: Values) -> Values:

@@ -13,6 +13,7 @@ class Layout:
     adapt: Callable[[Values], Values] = lambda values: values
     # What the file calls the fields that `adapt` writes, for messages.
     names: Mapping[str, str] = field(default_factory=dict)
+    comes_as_table: bool = False
 
 
 def without(values: Values, *keys: str) -> Values:

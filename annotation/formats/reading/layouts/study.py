@@ -6,7 +6,7 @@ from typing import Any
 from annotation.annotations.content import LONGEST_TEXT
 from annotation.formats.reading.layouts.layout import Layout
 from annotation.formats.reading.rows import BadFields, Values, quoted
-from annotation.text.answers import AnswerKind
+from annotation.text.answers import AnswerKind, kind_of
 from annotation.text.chains import parse_chain
 from annotation.text.steps import cited_steps
 
@@ -20,8 +20,8 @@ ERROR_TYPES = {
 # "Q: ", "Q)", "Q.2: ", "Q1 ", "A) ", but not the start of "Q-tips", "Q: 50 Cent" or "A cat".
 _LABEL = re.compile(r"\s*(?:Q\.?\d{1,2}\b[:.)]?|Q\s?[:;.)]|Q-?(?=\s)|Q-(?=[A-Z])|A\))")
 # The pre-filled opening, as slips of the hand have left it.
-_OPENING = re.compile(r"\A\s*t*he answer? is\b", re.IGNORECASE)
-_BECAUSE = re.compile(r"(\AThe answer is \w+\W+)bec(?:uase|ause|asue|use|ase)\b", re.IGNORECASE)
+_OPENING = re.compile(r"\A\s*t*he answer is\b", re.IGNORECASE)
+_BECAUSE = re.compile(r"(\AThe answer is \w+\W+)bec(?:uase|asue|use|ase)\b", re.IGNORECASE)
 
 
 def _adapt(row: Values) -> Values:
@@ -30,24 +30,36 @@ def _adapt(row: Values) -> Values:
         raise BadFields({"Original": "this must be an object with the question and its answer."})
     question = _text(original, "question", name="Original.question")
     generation = _text(row, "Generation")
-    chain = parse_chain(generation, AnswerKind.YES_NO, question=question)
-    correction = parse_chain(_mended(_text(row, "Correction")), AnswerKind.YES_NO, (), question)
+    kind, choices = _kind(original)
+    chain = parse_chain(generation, kind, choices, question)
+    correction = parse_chain(_mended(_text(row, "Correction")), kind, choices, question)
 
     subquestions = map(_unlabelled, _text(row, "Subquestions", needed=False).splitlines())
     annotation = {
         "subquestions": list(filter(None, subquestions)),
         "errors": [_error(row, code, len(chain.steps)) for code in _codes(row.get("ErrorType"))],
         "correction": {"answer": correction.answer, "steps": correction.steps},
+        "labelled_by": row.get("labelled_by", "person"),
     }
     return {
         "id": original.get("qid"),
         "question": question,
         "reference_answer": original.get("answer"),
         "facts": original.get("facts"),
-        "answer_kind": AnswerKind.YES_NO,
+        "choices": choices,
         "chain": {"text": generation, "answer": chain.answer, "steps": chain.steps},
         "annotations": [annotation],
     }
+
+
+def _kind(original: Values) -> tuple[AnswerKind, list[str]]:
+    """The study asks for yes or no, but an export in its layout may be of any project."""
+    choices, answer = original.get("choices") or [], original.get("answer")
+    if not isinstance(choices, list) or not all(isinstance(each, str) for each in choices):
+        raise BadFields({"Original.choices": "this must be a list of texts."})
+    if not choices and answer in ("0", "1"):  # Yes and no would be true and false.
+        return AnswerKind.NUMBER, []
+    return kind_of([answer] if isinstance(answer, str) else [], has_choices=bool(choices)), choices
 
 
 def _text(values: Values, key: str, *, name: str = "", needed: bool = True) -> str:

@@ -1,0 +1,1 @@
+"""Chains that a lead vouches for, which measure annotators."""

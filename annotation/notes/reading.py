@@ -1,0 +1,26 @@
+"""Which notes a person may read, and which they have."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from accounts.models import User
+from annotation.notes.models import Note, Receipt
+from annotation.projects.models import Project
+
+
+def visible_notes(project: Project, user: User, *, is_lead: bool) -> QuerySet[Note]:
+    """Leads see all. Anyone else sees what was sent to them, and their own conversations."""
+    if is_lead:
+        return project.notes.all()
+    received = Exists(Receipt.objects.filter(note=OuterRef("pk"), user=user))
+    return project.notes.filter(Q(annotator__user=user) | received, is_draft=False)
+
+
+def unread(project: Project, user: User) -> QuerySet[Receipt]:
+    return Receipt.objects.filter(user=user, read_at=None, note__project=project)
+
+
+def mark_read(note: Note, user: User) -> None:
+    """Record that a person has seen a note and its replies."""
+    thread = Q(note=note) | Q(note__parent=note)
+    Receipt.objects.filter(thread, user=user, read_at=None).update(read_at=timezone.now())

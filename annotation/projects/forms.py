@@ -1,0 +1,53 @@
+from typing import Any
+
+from django import forms
+
+from annotation.projects.models import ANSWER_KINDS, ErrorType, Project, Role
+
+
+class NewProjectForm(forms.Form):
+    name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
+    slug = forms.SlugField(
+        label="Short name",
+        max_length=50,
+        required=False,
+        help_text="For addresses and commands. Left empty, it is made from the name.",
+    )
+    kind = forms.ChoiceField(
+        label="Kind of answer", choices=ANSWER_KINDS.items(), help_text="It cannot change later."
+    )
+
+
+class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = Project
+        fields = ["name", "wants_subquestions", "reveals_reference"]
+
+
+class ErrorTypeForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = ErrorType
+        fields = ["name", "definition", "example", "is_retired"]
+        labels = {"is_retired": "Retired: past annotations keep it, but the editor no longer offers it"}
+        widgets = {field: forms.Textarea({"rows": 2}) for field in ("definition", "example")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk is None:
+            del self.fields["is_retired"]
+
+
+class RolesForm(forms.Form):
+    roles = forms.MultipleChoiceField(
+        choices=Role.choices, widget=forms.CheckboxSelectMultiple, required=False
+    )
+
+
+class InvitationForm(forms.Form):
+    label = forms.CharField(label="For whom", max_length=100, required=False)
+    roles = forms.MultipleChoiceField(
+        choices=Role.choices,
+        widget=forms.CheckboxSelectMultiple,
+        initial=[Role.ANNOTATOR],
+        error_messages={"required": "Choose at least one role."},
+    )

@@ -1,0 +1,1 @@
+"""A lead's verdicts on annotations, and on disputed references."""

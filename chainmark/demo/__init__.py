@@ -1,0 +1,56 @@
+"""A project to try Chainmark on. Its questions, references and facts are model-written."""
+
+from pathlib import Path
+
+from django.core.files import File
+
+from accounts.models import User
+from accounts.setup import first_admin
+from annotation.imports.starting import start_import
+from annotation.projects.creating import create_project
+from annotation.projects.models import Project, Role
+from annotation.projects.team import add_roles
+from annotation.rounds.lifecycle import move
+from annotation.rounds.models import Round
+from annotation.rounds.planning import create_round
+from annotation.text.answers import AnswerKind
+from generation.starting import DEFAULT_MODEL, start_generation
+from jobs.foreground import run_in_foreground
+from jobs.lifecycle import retry
+from jobs.models import JobState
+
+SLUG = "demo"
+NAME = "Everyday trivia (demo)"
+QUESTIONS = Path(__file__).parent / "questions.jsonl"
+
+
+def set_up_demo() -> None:
+    """Do whichever steps are still to do, so that starting again adds nothing twice."""
+    if not Project.objects.filter(slug=SLUG).exists():
+        create_project(slug=SLUG, name=NAME, kind=AnswerKind.YES_NO, by=first_admin())
+    if (project := _demo()) is None:
+        return
+
+    if not project.rounds.exists() and not project.chains.exists():
+        with QUESTIONS.open("rb") as questions:
+            file = File(questions, name=QUESTIONS.name)
+            upload = start_import(project=project, file=file, by=None, in_foreground=True)
+        run_in_foreground(upload.job)
+        pilot = Round(project=project, name="Pilot 1", kind=Round.Kind.PILOT, takes_new_chains=True)
+        move(create_round(pilot, chains=[]), Round.State.OPEN)
+
+    if (generation := project.generations.order_by("pk").first()) is None:
+        start_generation(project=project, model=DEFAULT_MODEL, by=None)
+    elif generation.job.state == JobState.FAILED:
+        retry(generation.job)
+
+
+def join_demo(admin: User) -> Project | None:
+    if project := _demo():
+        add_roles(project=project, user=admin, roles=Role.values)
+    return project
+
+
+def _demo() -> Project | None:
+    # By name as well: a project of the user's own may be called "demo".
+    return Project.objects.filter(slug=SLUG, name=NAME).first()
