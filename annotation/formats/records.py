@@ -28,6 +28,12 @@ def _storable_settings(settings: dict[str, JsonValue]) -> dict[str, JsonValue]:
     return settings
 
 
+def _unreserved(key: str) -> str:
+    if key in ("none", "any_error"):
+        raise ValueError("is a key that counts and figures use. Choose another")
+    return key
+
+
 Key = Annotated[str, Field(pattern=r"^[a-z0-9_-]{1,50}$")]
 Settings = Annotated[dict[str, JsonValue], AfterValidator(_storable_settings)]
 LabelledBy = Literal["person", "model"]
@@ -61,7 +67,7 @@ class ChainRecord(BaseModel):
 
 
 class ErrorTypeRecord(BaseModel):
-    key: Key
+    key: Annotated[Key, AfterValidator(_unreserved)]
     name: Annotated[Text, Field(min_length=1, max_length=50)]
     definition: Text = ""
     example: Text = ""

@@ -6,8 +6,8 @@ from django import forms
 
 from annotation.formats.reading import limits
 from annotation.formats.reading.columns import FIELDS
-from annotation.formats.reading.source import Source
 from annotation.imports.options import Options
+from annotation.imports.previewing import Preview
 from annotation.text.answers import AnswerKind
 
 ENCODINGS = {
@@ -60,21 +60,22 @@ class OptionsForm(forms.Form):
         choices={"": "Automatic", "point": "Point: 1,234.5", "comma": "Comma: 1.234,5"},
     )
 
-    def __init__(self, *args: Any, is_workbook: bool, kind: AnswerKind, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if kind != AnswerKind.NUMBER:
-            del self.fields["decimal_mark"]
-        del self.fields["encoding" if is_workbook else "sheet"]
         self.columns = {
             key: ColumnField(label=field.label, required=False, strip=False)
             for key, field in FIELDS.items()
         }
         self.fields.update(self.columns)
 
-    def offer_columns(self, source: Source) -> None:
+    def fit(self, preview: Preview, kind: AnswerKind) -> None:
+        """Offer the file's columns, and no option that does not apply to it."""
         for key, field in self.columns.items():
-            found = () if self.cleaned_data[key] else source.plan.get(key, ())
-            field.offer(source.column_names, found)
+            found = () if self.cleaned_data.get(key) else preview.plan.get(key, ())
+            field.offer(preview.column_names, found)
+        del self.fields["encoding" if preview.is_workbook else "sheet"]
+        if kind != AnswerKind.NUMBER:
+            del self.fields["decimal_mark"]
 
     def general_fields(self) -> list[forms.BoundField]:
         return [field for field in self if field.name not in FIELDS]
@@ -82,17 +83,12 @@ class OptionsForm(forms.Form):
     def column_fields(self) -> list[forms.BoundField]:
         return [self[key] for key in FIELDS]
 
-    def options(self) -> Options:
-        data = self.cleaned_data
-        return Options(
-            split=data["split"] or None,
-            encoding=data.get("encoding", ""),
-            sheet=data.get("sheet", ""),
-            decimal_mark=data.get("decimal_mark") or None,
-            mapping={
-                key: "" if data[key] == NO_COLUMN else data[key] for key in FIELDS if data[key]
-            },
-        )
+    def options(self, *, dry_run: bool = False) -> Options:
+        """Return the options whose fields are valid."""
+        chosen = {key: value for key, value in self.cleaned_data.items() if value}
+        columns = {key: chosen.pop(key) for key in FIELDS if key in chosen}
+        mapping = {key: "" if column == NO_COLUMN else column for key, column in columns.items()}
+        return Options(**chosen, mapping=mapping, dry_run=dry_run)
 
 
 def query_of(options: Options) -> str:

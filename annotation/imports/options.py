@@ -9,7 +9,7 @@ from annotation.text.answers import AnswerKind
 class Options(BaseModel):
     """How to read a file. Whatever is left out is taken from the file itself."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", frozen=True)
 
     # For every question of the file, whatever its row says.
     split: Literal["train", "test"] | None = None
@@ -21,3 +21,6 @@ class Options(BaseModel):
     # For a new project.
     answer_kind: AnswerKind | None = None
     dry_run: bool = False
+
+
+AS_IN_THE_FILE = Options()

@@ -46,6 +46,7 @@ class Report(BaseModel):
     # From the label of a field to the columns that it was read from.
     columns: list[tuple[str, str]] = []
     unused: list[str] = []
+    error_cells: list[str] = []
     first_rows: list[FirstRow] = []
 
     rows: int = 0
@@ -79,6 +80,11 @@ class Report(BaseModel):
         if self.unparsed:
             chains = counted(self.unparsed, "new chain")
             remarks.append(f"Without an answer or steps, and so marked unparsed: {chains}.")
+        if self.encoding == "cp1252":
+            remarks.append("Read as Western European text. If it is not, name its encoding.")
+        if self.error_cells:
+            cells = ", ".join(self.error_cells)
+            remarks.append(f"Cells with an error such as #N/A, which are read as empty: {cells}.")
         if self.unused:
             remarks.append(f"Not read: {', '.join(self.unused)}.")
         return remarks

@@ -14,7 +14,7 @@ from annotation.imports.survey import Passed
 from annotation.projects.error_types import add_error_type
 from annotation.projects.models import Annotator, Project
 from annotation.questions.models import Chain, Question, Split
-from annotation.questions.storing import add_chains, add_questions
+from annotation.questions.storing import add_chains, add_questions, complete_question
 
 
 @transaction.atomic
@@ -49,9 +49,7 @@ def _store_questions(project: Project, batch: Sequence[Passed]) -> dict[str, Que
             questions[row.fingerprint] = _question(row)
             new.append(questions[row.fingerprint])
         elif gained := gains(question, row.record):
-            vars(question).update(gained)
-            if question.pk:
-                question.save(update_fields=list(gained))
+            complete_question(question, gained)
     add_questions(project, new)
     return questions
 

@@ -50,6 +50,7 @@ class Survey:
             encoding=source.encoding,
             kind=self._kind(),
             columns=source.columns_read(),
+            error_cells=source.error_cells,
         )
         defaults = [error_type["key"] for error_type in DEFAULT_ERROR_TYPES]
         self._error_types = set(project.types if project else defaults)

@@ -1,16 +1,11 @@
-from contextlib import closing
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts.forms import refusal_on
-from annotation.formats.reading.source import Source
-from annotation.formats.reading.workbooks import is_workbook
 from annotation.imports.forms import HoldOutForm, OptionsForm, UploadForm, query_of
-from annotation.imports.report import Report
+from annotation.imports.previewing import preview_of
 from annotation.imports.starting import start_import
-from annotation.imports.survey import Survey, open_source
 from annotation.imports.uploads import keep_upload
 from annotation.projects.access import ProjectRequest, requires
 from annotation.projects.models import Role
@@ -20,8 +15,6 @@ from annotation.questions.models import Split
 from annotation.text.counts import counted
 from jobs.views import control
 
-# The preview is made within its request. A job can check the rest.
-PREVIEW_ROWS = 2_500
 RECENT_IMPORTS = 20
 
 
@@ -43,30 +36,15 @@ def preview(request: ProjectRequest, pk: int) -> HttpResponse:
         messages.info(request, "That file has been imported, or is no longer kept.")
         return redirect("import", request.project.slug)
 
-    source: Source | None = None
-    report: Report | None = None
-    with kept.file.open("rb") as file:
-        form = OptionsForm(
-            request.POST or request.GET,
-            is_workbook=is_workbook(file.file),
-            kind=request.project.kind,
+    form = OptionsForm(request.POST or request.GET)
+    if form.is_valid() and request.method == "POST":
+        options = form.options(dry_run="dry_run" in request.POST)
+        return redirect(
+            start_import(project=request.project, file=kept, by=request.user, options=options)
         )
-        if form.is_valid():
-            options = form.options()
-            if request.method == "POST":
-                options.dry_run = "dry_run" in request.POST
-                return redirect(
-                    start_import(
-                        project=request.project, file=kept, by=request.user, **dict(options)
-                    )
-                )
-            with refusal_on(form):
-                source = open_source(file.file, kept.name, options)
-                form.offer_columns(source)
-                with closing(Survey(source, request.project, options)) as survey:
-                    report = survey.run(most=PREVIEW_ROWS)
-    context = {"upload": kept, "form": form, "source": source, "report": report}
-    context["is_partial"] = bool(report and report.rows == PREVIEW_ROWS)
+    seen = preview_of(kept, form.options())
+    form.fit(seen, request.project.kind)
+    context = {"upload": kept, "form": form, "preview": seen, "report": seen.report}
     return render(request, "imports/preview.html", context)
 
 

@@ -1,6 +1,6 @@
 """The one way in for questions and chains, whether imported or generated."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 
@@ -23,6 +23,15 @@ def add_questions(project: Project, questions: Sequence[Question]) -> None:
             question.wording_key = question.core_key = key
         question.search_text = folded(question.external_id, question.text)
     insert(questions)
+
+
+def complete_question(question: Question, gained: Mapping[str, object]) -> None:
+    """Give a question fields that it lacked. It may be one that is yet to be added."""
+    for field, value in gained.items():
+        setattr(question, field, value)
+    if question.pk:
+        question.search_text = folded(question.external_id, question.text)
+        question.save(update_fields=[*gained, "search_text"])
 
 
 @transaction.atomic

@@ -16,15 +16,14 @@ _ADVICE = "Save it as UTF-8, or name its encoding."
 
 
 def encoding_of(file: IO[bytes]) -> str:
-    file.seek(0)
-    sample = file.read(_SAMPLE_SIZE)
-    if len(sample) == _SAMPLE_SIZE:
-        # Half a character would rule out the true encoding.
-        ends = (end for end in range(_SAMPLE_SIZE - 2, 0, -2) if sample[end] <= ord(" "))
-        sample = sample[: next(ends, None)]
-    matches = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"])
-    # Bytes are seldom valid UTF-8 by chance, yet `best` takes a lone “Ω” or “™” for cp1252.
-    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
+    match = from_bytes(
+        _opening(file),
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        # The first that decodes. Weighing how the text looks takes UTF-8's “H₂O” for cp1252.
+        steps=1,
+        chunk_size=1,
+        preemptive_behaviour=False,
+    ).best()
     if match is None:
         raise Refusal(f"The file is neither a workbook nor text in a usual encoding. {_ADVICE}")
     return known_encoding(match.encoding)
@@ -63,3 +62,13 @@ def lines(file: IO[bytes], encoding: str) -> Iterator[str]:
         if len(line) > limits.LONGEST_ROW:
             raise limits.too_long(f"Line {number}")
         yield line
+
+
+def _opening(file: IO[bytes]) -> bytes:
+    """Return about the first MiB, cut before a space so that no character is cut in half."""
+    file.seek(0)
+    sample = file.read(_SAMPLE_SIZE)
+    if len(sample) < _SAMPLE_SIZE:
+        return sample
+    ends = (end for end in range(_SAMPLE_SIZE - 2, 0, -2) if sample[end] <= ord(" "))
+    return sample[: next(ends, None)]

@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from accounts.refusal import Refusal
 from annotation.formats.reading import limits
@@ -16,36 +15,24 @@ _SEPARATOR_LINE = re.compile(r'"?sep=(?P<separator>[^"\r\n ])"?[,;\s]*', re.IGNO
 csv.field_size_limit(limits.LONGEST_ROW)
 
 
-@dataclass(frozen=True)
-class Dialect:
-    separator: str
-    has_quotes: bool = True
-
-
-def dialect_of(lines: Iterable[str]) -> Dialect:
+def separator_of(lines: Iterable[str]) -> str:
+    """Only the separator is detected: a file's first lines may well have no quoted cell."""
     from clevercsv import Detector  # It takes a third of a second, which only CSV should pay.
 
     sample = ""
     for line in _text_lines(lines):
         if not sample and (declared := _SEPARATOR_LINE.fullmatch(line)):
-            return Dialect(declared["separator"])
+            return declared["separator"]
         if len(sample := sample + line[:_SAMPLE_SIZE]) > _SAMPLE_SIZE:
             break
-    found = Detector().detect(sample, delimiters=",;\t|")
-    separator = (found and found.delimiter) or ","
-    # In TSV as programs write it, a quotation mark is text.
-    is_unquoted = separator == "\t" and '"' in sample and not found.quotechar
-    return Dialect(separator, has_quotes=not is_unquoted)
+    dialect = Detector().detect(sample, delimiters=",;\t|")
+    if dialect is None:
+        raise Refusal("It is unclear what separates the cells. Name it in a first line: sep=;")
+    return dialect.delimiter or ","  # A single column has none.
 
 
-def delimited_cells(lines: Iterable[str], dialect: Dialect) -> Iterator[Cells | Fault]:
-    reader = csv.reader(
-        _text_lines(lines),
-        delimiter=dialect.separator,
-        quoting=csv.QUOTE_MINIMAL if dialect.has_quotes else csv.QUOTE_NONE,
-        skipinitialspace=True,
-        strict=True,
-    )
+def delimited_cells(lines: Iterable[str], separator: str) -> Iterator[Cells | Fault]:
+    reader = csv.reader(_text_lines(lines), delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         place = f"Line {reader.line_num + 1}"
         try:

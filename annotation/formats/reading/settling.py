@@ -1,11 +1,13 @@
 """Fitting a record to a project: its answers read, its chain split, its errors in order."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from annotation.annotations.content import LONGEST_LIST, Correction
 from annotation.formats.reading.decimal_marks import DecimalMark, looks_like_number, with_point
+from annotation.formats.reading.limits import MOST_ERROR_TYPES
 from annotation.formats.reading.rows import BadFields, quoted
 from annotation.formats.records import ChainRecord, Record, RevisionRecord
 from annotation.text.answers import AnswerKind, kind_of, read_answer
@@ -15,11 +17,12 @@ from annotation.text.counts import counted
 _EXPECTED = {
     AnswerKind.YES_NO: "yes or no",
     AnswerKind.CHOICE: "one of the question's choices, or the letter of one",
-    AnswerKind.NUMBER: "a number such as 1234.5. For 1234,5, name the decimal mark: comma",
+    AnswerKind.NUMBER: "a number such as 1234.5",
 }
 # Where this share of answers are of one kind, the rest are more likely slips than short text.
 _MOST = 0.75
 _ENOUGH_ANSWERS = 5_000
+_TOTAL = re.compile(r"(?:grand |sub)?totals?:?", re.IGNORECASE)
 
 
 def kind_in(records: Iterable[Record]) -> AnswerKind:
@@ -60,6 +63,8 @@ def settle(
 ) -> None:
     """Put a record into the form in which it is stored, or raise all that is wrong with it."""
     settling = _Settling(record, kind, {*error_types, *(t.key for t in record.error_types)}, mark)
+    if record.error_types and len(settling.error_types) > MOST_ERROR_TYPES:
+        raise BadFields({"error_types": f"a project has {MOST_ERROR_TYPES} error types at most."})
     settling.question()
     if record.chain:
         settling.chain(record.chain)
@@ -83,6 +88,8 @@ class _Settling:
         record = self.record
         if not record.question.strip():
             self.causes["question"] = "this is empty or missing."
+        elif _TOTAL.fullmatch(record.question):
+            self.causes["question"] = "this is a row of totals, not a question. Delete it."
         if self.kind == AnswerKind.CHOICE and len(record.choices) < 2:
             raise BadFields({"choices": "this project's questions need two choices or more."})
         record.reference_answer = self.answer("reference_answer", record.reference_answer)

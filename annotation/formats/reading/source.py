@@ -10,16 +10,17 @@ from accounts.refusal import Refusal
 from annotation.formats.reading import limits
 from annotation.formats.reading.columns import FIELDS, Columns, Plan, at
 from annotation.formats.reading.decoding import encoding_of, known_encoding, lines, pieces
-from annotation.formats.reading.delimited import delimited_cells, dialect_of
+from annotation.formats.reading.delimited import delimited_cells, separator_of
 from annotation.formats.reading.json_files import document_rows, is_json_lines, json_lines_rows
 from annotation.formats.reading.layouts import layout_of
 from annotation.formats.reading.rows import BadFields, Fault, Row, Values, quoted
 from annotation.formats.reading.tables import table_rows
 from annotation.formats.reading.validating import to_record, unknown_keys
-from annotation.formats.reading.workbooks import find_sheet, is_workbook, sheet_cells
+from annotation.formats.reading.workbooks import error_cells, find_sheet, is_workbook, sheet_cells
 from annotation.formats.records import Record
 
 _SAMPLE_ROWS = 100
+_MOST_ERROR_CELLS = 20
 _PIECE = 2**16
 
 
@@ -47,15 +48,17 @@ class Source:
         self._file = file
         self._columns = Columns(mapping or {})
         self.unused: dict[str, None] = {}
+        self.error_cells: list[str] = []
 
         if is_workbook(file):
             self._sheet = find_sheet(file, sheet, self._columns.header_score)
+            self.error_cells = list(dict.fromkeys(islice(error_cells(file), _MOST_ERROR_CELLS)))
             self.container, self.encoding = "Excel", ""
         else:
             self.encoding = known_encoding(encoding) if encoding else encoding_of(file)
             self.container = self._text_container(PurePath(name).suffix.lower())
         if self.container == "CSV":
-            self._dialect = dialect_of(lines(file, self.encoding))
+            self._separator = separator_of(lines(file, self.encoding))
 
         head = list(islice(self._rows(), _SAMPLE_ROWS))
         if not head:
@@ -69,7 +72,7 @@ class Source:
     @property
     def may_have_decimal_commas(self) -> bool:
         """Spreadsheets separate cells with semicolons where the comma is the decimal mark."""
-        return self.container == "CSV" and self._dialect.separator == ";"
+        return self.container == "CSV" and self._separator == ";"
 
     def check_columns(self) -> None:
         """Refuse a file in which every row would fail for the same reason."""
@@ -155,7 +158,7 @@ class Source:
             case "Excel":
                 return table_rows(sheet_cells(self._sheet), self._columns.header_score)
             case "CSV":
-                cells = delimited_cells(lines(self._file, self.encoding), self._dialect)
+                cells = delimited_cells(lines(self._file, self.encoding), self._separator)
                 return table_rows(cells, self._columns.header_score)
             case "JSON Lines":
                 return json_lines_rows(lines(self._file, self.encoding))

@@ -19,6 +19,7 @@ _XLSX, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 # Only a cell with content has a closing tag. One that is merely formatted takes no room.
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^>]{0,200}?\br=["']([A-Z]+)(\d{1,12})["'][^>/]{0,200}>""")
+_ERROR_CELL = re.compile(rb"""[<:]c r="([A-Z]{1,3}\d{1,7})"[^>]{0,200}? t="e"[ >]""")
 _UNREADABLE = "The file cannot be read as a workbook. Save it as .xlsx or CSV, with no password."
 
 
@@ -56,6 +57,13 @@ def sheet_cells(sheet: CalamineSheet) -> Iterator[Cells]:
             yield f"Row {number}", cells
 
 
+def error_cells(file: IO[bytes]) -> Iterator[str]:
+    """Name the cells, on any sheet, that hold an error such as #N/A. They are read as empty."""
+    if _signature(file) == _XLSX:
+        for blocks in _parts(ZipFile(file)):
+            yield from (cell.decode() for block in blocks for cell in _ERROR_CELL.findall(block))
+
+
 def _signature(file: IO[bytes]) -> bytes:
     file.seek(0)
     return file.read(len(_XLSX))
@@ -81,23 +89,34 @@ def _check_unpacked_size(archive: ZipFile) -> None:
         most = limits.LARGEST_UNPACKED_WORKBOOK // limits.MIB
         raise Refusal(f"The workbook unpacks to more than {most} MiB. Save its sheet as CSV.")
     # Reading each part also proves its stated size, by its checksum.
+    if any(_area(blocks) > limits.MOST_CELLS for blocks in _parts(archive)):
+        raise Refusal(
+            f"A sheet spans more than {limits.MOST_CELLS:,} cells. "
+            "Delete what lies far outside the table, or save the table as CSV."
+        )
+
+
+def _parts(archive: ZipFile) -> Iterator[Iterator[bytes]]:
     for part in archive.infolist():
         with archive.open(part) as content:
-            if _area(content) > limits.MOST_CELLS:
-                raise Refusal(
-                    f"A sheet spans more than {limits.MOST_CELLS:,} cells. "
-                    "Delete what lies far outside the table, or save the table as CSV."
-                )
+            yield _blocks(content)
 
 
-def _area(sheet: IO[bytes]) -> int:
+def _blocks(content: IO[bytes]) -> Iterator[bytes]:
+    """Yield XML in blocks that overlap, so that each tag is whole in one of them."""
+    tail = b""
+    while block := content.read(limits.MIB):
+        yield tail + block
+        tail = block[-500:]
+
+
+def _area(sheet: Iterator[bytes]) -> int:
     """Count the cells up to the farthest one. The reader makes room for all, even if empty."""
-    height, columns, tail = 0, set(), b""
-    while block := sheet.read(limits.MIB):
-        for column, row in _FILLED_CELL.findall(tail + block):
+    height, columns = 0, set()
+    for block in sheet:
+        for column, row in _FILLED_CELL.findall(block):
             height = max(height, int(row))
             columns.add(column[:8])
-        tail = block[-500:]
     return height * max(map(_column_number, columns), default=0)
 
 

@@ -8,15 +8,13 @@ from accounts.refusal import Refusal
 from annotation.formats.reading.decimal_marks import DecimalMark
 from annotation.formats.reading.rows import quoted
 from annotation.imports.models import Import
+from annotation.imports.options import Options
 from annotation.imports.report import FirstRow, Report
-from annotation.imports.starting import start_import
-from annotation.imports.uploads import discard
+from annotation.imports.starting import start_import, wind_up
 from annotation.projects.models import ANSWER_KINDS
 from annotation.questions.models import Split
 from annotation.text.counts import counted
 from chainmark.management.base import ChainmarkCommand, add_project_option, add_queue_option
-
-_PASSED_ON = ("split", "answer_kind", "encoding", "sheet", "decimal_mark", "dry_run")
 
 
 def field_and_column(text: str) -> tuple[str, str]:
@@ -39,6 +37,7 @@ class Command(ChainmarkCommand):
         parser.add_argument("--split", choices=Split.values, help="for all the file's questions")
         parser.add_argument(
             "--map",
+            dest="mapping",
             type=field_and_column,
             action="append",
             default=[],
@@ -61,57 +60,47 @@ class Command(ChainmarkCommand):
         parser.add_argument("--dry-run", action="store_true", help="show it, and store nothing")
         add_queue_option(parser)
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        if options["dry_run"] and options["queue"]:
+    def handle(self, *args: Any, **given: Any) -> None:
+        given["mapping"] = dict(given["mapping"])
+        options = Options(**{key: given[key] for key in Options.model_fields})
+        if options.dry_run and given["queue"]:
             raise Refusal("A dry run prints its result here, so it cannot be queued.")
-        started = self.start(options)
+        with _opened(given["file"]) as file:
+            started = start_import(
+                project=given["project"],
+                file=file,
+                by=None,
+                options=options,
+                in_foreground=not given["queue"],
+            )
         is_new = started.project is None
         try:
             if not self.see_through(started.job):
                 return
         except Refusal as refusal:
-            if (report := self.finish(started)) and options["dry_run"]:
-                self.show(report, is_dry_run=True)
-            if report and report.faults.count and is_new and not options["answer_kind"]:
-                kind = ANSWER_KINDS[report.kind].lower()
-                advice = f"The kind of answer was taken to be: {kind}. --answer-kind sets another."
-                raise Refusal(f"{refusal}\n{advice}") from None
-            raise
+            wind_up(started)
+            raise self.explained(refusal, started, is_new=is_new) from None
 
-        if report := self.finish(started):
+        wind_up(started)
+        if report := started.report:
             if is_new:
-                verb = "Would create" if options["dry_run"] else "Created"
+                verb = "Would create" if options.dry_run else "Created"
                 kind = f"{ANSWER_KINDS[report.kind].lower()} ({report.kind})"
                 self.stdout.write(f"{verb} the project “{started.slug}”. Kind of answer: {kind}.")
-            self.show(report, is_dry_run=options["dry_run"])
+            self.show(report, is_dry_run=options.dry_run)
 
-    def start(self, options: dict[str, Any]) -> Import:
-        path = options["file"]
-        if not path.is_file():
-            raise Refusal(f"There is no file “{path}”.")
-        try:
-            file = path.open("rb")
-        except OSError as error:
-            raise Refusal(f"“{path}” cannot be read: {error.strerror}.") from None
-        with file:
-            return start_import(
-                project=options["project"],
-                file=File(file, name=path.name),
-                by=None,
-                in_foreground=not options["queue"],
-                mapping=dict(options["map"]),
-                **{key: options[key] for key in _PASSED_ON},
-            )
-
-    def finish(self, started: Import) -> Report | None:
-        """Drop the copy of the file, and all trace of an import that has no project."""
-        started.refresh_from_db()
-        if started.upload:
-            discard(started.upload)
-        if started.project is None:
-            started.delete()
-            started.job.delete()
-        return started.report
+    def explained(self, refusal: Refusal, started: Import, *, is_new: bool) -> Refusal:
+        """Say how a file with faulty rows was read, since that may be the cause."""
+        report, options = started.report, started.options
+        if report is None or not report.faulty_rows:
+            return refusal
+        if options.dry_run:
+            self.show(report, is_dry_run=True)
+        if not is_new or options.answer_kind:
+            return refusal
+        kind = ANSWER_KINDS[report.kind].lower()
+        advice = f"The kind of answer was taken to be: {kind}. --answer-kind sets another."
+        return Refusal(f"{refusal}\n{advice}")
 
     def show(self, report: Report, *, is_dry_run: bool) -> None:
         lines = [f"Read {report.reading}."]
@@ -132,6 +121,15 @@ class Command(ChainmarkCommand):
         if is_dry_run:
             lines += [f"Faulty rows: {report.faulty_rows:,}.", "A dry run: nothing was stored."]
         self.stdout.write("\n".join(lines))
+
+
+def _opened(path: Path) -> "File[bytes]":
+    if not path.is_file():
+        raise Refusal(f"There is no file “{path}”.")
+    try:
+        return File(path.open("rb"), name=path.name)
+    except OSError as error:
+        raise Refusal(f"“{path}” cannot be read: {error.strerror}.") from None
 
 
 def _described(row: FirstRow) -> str:
