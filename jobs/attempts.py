@@ -43,7 +43,7 @@ class Attempt:
         return cls(chunk.pk, chunk.attempt + 1)
 
     def log(self, text: str) -> None:
-        self.job.log.create(text=text)
+        self.job.log.create(text=_storable(text))
 
     def begin(self, activity: str) -> None:
         """Say what the job is doing now."""
@@ -74,7 +74,7 @@ class Attempt:
     @transaction.atomic
     def fail(self, reason: str) -> None:
         if self.beat():
-            stop(self.job, JobState.FAILED, reason)
+            stop(self.job, JobState.FAILED, _storable(reason))
 
     def release(self) -> None:
         """Give the chunk back untouched, for a worker that is shutting down."""
@@ -86,6 +86,11 @@ class Attempt:
 
     def is_current(self) -> bool:
         return self._own_chunk.exists()
+
+    def has_finished(self) -> bool:
+        return self.job.chunks.filter(
+            pk=self.chunk.pk, attempt=self.number, state=Chunk.State.DONE
+        ).exists()
 
     def check(self) -> None:
         if not self.is_current():
@@ -100,3 +105,8 @@ class Attempt:
         return Chunk.objects.filter(
             pk=self.chunk.pk, attempt=self.number, state=Chunk.State.RUNNING
         )
+
+
+def _storable(text: str) -> str:
+    """An error may quote a file's name or bytes, and with them a lone surrogate or a NUL."""
+    return text.encode(errors="backslashreplace").decode().replace("\0", "\\0")

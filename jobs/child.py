@@ -42,7 +42,7 @@ class ChildProcess:
             try:
                 pipe.send((chunk_id, attempt))
                 while not pipe.poll(1):
-                    # An attempt that has just finished is no longer current either: let it reply.
+                    # An attempt that has just failed is about to reply: spare its loaded model.
                     if not keep_going() and not pipe.poll(0.5):
                         self._kill()
                         return

@@ -33,12 +33,13 @@ def work_on(job_id: int) -> None:
 def run_next_chunk(job_id: int) -> None:
     if (attempt := Attempt.claim(job_id)) is None:
         return
+
+    def keep_going() -> bool:
+        # One that has finished may still be tidying up.
+        return not stopping.is_set() and (attempt.is_current() or attempt.has_finished())
+
     try:
-        child.run(
-            attempt.chunk.pk,
-            attempt.number,
-            keep_going=lambda: not stopping.is_set() and attempt.is_current(),
-        )
+        child.run(attempt.chunk.pk, attempt.number, keep_going=keep_going)
     except ChildDied as death:
         if death.status == -signal.SIGKILL:
             attempt.fail(f"The system killed this job, most likely for memory. {OUT_OF_MEMORY}")
