@@ -135,7 +135,7 @@ def _batches(entries: Iterator[Entry]) -> Iterator[list[tuple[Entry, str]]]:
     """Group entries, each with its record as JSON."""
     batch, size = [], 0
     for entry in entries:
-        batch.append((entry, written := entry.record.model_dump_json(exclude_defaults=True)))
+        batch.append((entry, written := entry.record.model_dump_json(exclude_unset=True)))
         size += len(written)
         if len(batch) == BATCH_SIZE or size > BATCH_BYTES:
             yield batch

@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 from django.core.management import call_command
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from annotation.annotations.content import Content
@@ -181,7 +181,8 @@ def draw_annotations(draw, chain, answers):
         add_annotations([(annotation, draw(st.lists(revisions, min_size=1, max_size=3)))])
 
 
-@settings(max_examples=30, suppress_health_check=list(HealthCheck))
+# Each example runs five commands, so shrinking one would take minutes.
+@settings(max_examples=30, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 @given(data=st.data())
 def test_any_project_survives(export, after, data):
     project = draw_project(data.draw)
