@@ -29,6 +29,8 @@ ENCODINGS = {
 }
 # No column has this name, since names are trimmed.
 NO_COLUMN = " none "
+# The form's name for each field's column, since "split" is an option as well as a field.
+_MAPS = {key: f"map_{key}" for key in FIELDS}
 
 
 class UploadForm(forms.Form):
@@ -66,34 +68,34 @@ class OptionsForm(forms.Form):
             key: ColumnField(label=field.label, required=False, strip=False)
             for key, field in FIELDS.items()
         }
-        self.fields.update(self.columns)
+        self.fields.update({_MAPS[key]: field for key, field in self.columns.items()})
 
     def fit(self, preview: Preview, kind: AnswerKind) -> None:
         """Offer the file's columns, and no option that does not apply to it."""
         for key, field in self.columns.items():
-            found = () if self.cleaned_data.get(key) else preview.plan.get(key, ())
+            found = () if self.cleaned_data.get(_MAPS[key]) else preview.plan.get(key, ())
             field.offer(preview.column_names, found)
         del self.fields["encoding" if preview.is_workbook else "sheet"]
         if kind != AnswerKind.NUMBER:
             del self.fields["decimal_mark"]
 
     def general_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in FIELDS]
+        return [field for field in self if field.name in self.base_fields]
 
     def column_fields(self) -> list[forms.BoundField]:
-        return [self[key] for key in FIELDS]
+        return [self[name] for name in _MAPS.values()]
 
     def options(self, *, dry_run: bool = False) -> Options:
         """Return the options whose fields are valid."""
         chosen = {key: value for key, value in self.cleaned_data.items() if value}
-        columns = {key: chosen.pop(key) for key in FIELDS if key in chosen}
+        columns = {key: chosen.pop(name) for key, name in _MAPS.items() if name in chosen}
         mapping = {key: "" if column == NO_COLUMN else column for key, column in columns.items()}
         return Options(**chosen, mapping=mapping, dry_run=dry_run)
 
 
 def query_of(options: Options) -> str:
     """Return the query string with which the form gives these options again."""
-    columns = {key: column or NO_COLUMN for key, column in options.mapping.items()}
+    columns = {_MAPS[key]: column or NO_COLUMN for key, column in options.mapping.items()}
     chosen = options.model_dump(mode="json", include=set(OptionsForm.base_fields))
     return urlencode({key: value for key, value in (chosen | columns).items() if value})
 

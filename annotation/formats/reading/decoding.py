@@ -25,7 +25,7 @@ def encoding_of(file: IO[bytes]) -> str:
         preemptive_behaviour=False,
     ).best()
     if match is None:
-        raise Refusal(f"The file is neither a workbook nor text in a usual encoding. {_ADVICE}")
+        raise Refusal(f"The file is not CSV, Excel or JSON in a usual encoding. {_ADVICE}")
     return known_encoding(match.encoding)
 
 
@@ -65,10 +65,10 @@ def lines(file: IO[bytes], encoding: str) -> Iterator[str]:
 
 
 def _opening(file: IO[bytes]) -> bytes:
-    """Return about the first MiB, cut before a space so that no character is cut in half."""
+    """Return about the first MiB, cut where a character starts in UTF-8 and UTF-16 alike."""
     file.seek(0)
     sample = file.read(_SAMPLE_SIZE)
     if len(sample) < _SAMPLE_SIZE:
         return sample
-    ends = (end for end in range(_SAMPLE_SIZE - 2, 0, -2) if sample[end] <= ord(" "))
+    ends = (end for end in range(_SAMPLE_SIZE - 2, 0, -2) if sample[end : end + 2].isascii())
     return sample[: next(ends, None)]

@@ -19,11 +19,12 @@ _DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -
 _decode = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else name).decode
 
 
-def is_json_lines(opening: str) -> bool:
+def is_json_lines(opening: str, *, is_named_so: bool) -> bool:
     """Tell from a file's first lines whether each is an object, even if one of them is broken."""
     first, *others = opening.strip().splitlines() or [""]
     opens_a_document = first.startswith("[") or first.rstrip().endswith(("[", "{"))
-    return not opens_a_document and any(line.lstrip().startswith('{"') for line in others[:3])
+    has_second_row = any(line.lstrip().startswith('{"') for line in others[:3])
+    return not opens_a_document and (is_named_so or has_second_row)
 
 
 def json_lines_rows(lines: Iterable[str]) -> Iterator[Row | Fault]:

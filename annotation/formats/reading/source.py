@@ -19,6 +19,7 @@ from annotation.formats.reading.validating import to_record, unknown_keys
 from annotation.formats.reading.workbooks import error_cells, find_sheet, is_workbook, sheet_cells
 from annotation.formats.records import Record
 
+_JSON_LINES = (".jsonl", ".ndjson")
 _SAMPLE_ROWS = 100
 _MOST_ERROR_CELLS = 20
 _PIECE = 2**16
@@ -146,12 +147,12 @@ class Source:
         opening = "".join(
             text for _, text in islice(pieces(self._file, self.encoding, _PIECE), 200)
         )
-        is_json = suffix in (".json", ".jsonl", ".ndjson") or (
+        is_json = suffix in (".json", *_JSON_LINES) or (
             suffix not in (".csv", ".tsv") and opening.lstrip().startswith(("{", "["))
         )
         if not (is_json and opening.strip()):
             return "CSV"
-        return "JSON Lines" if is_json_lines(opening) else "JSON"
+        return "JSON Lines" if is_json_lines(opening, is_named_so=suffix in _JSON_LINES) else "JSON"
 
     def _rows(self) -> Iterator[Row | Fault]:
         match self.container:

@@ -1,0 +1,39 @@
+from datetime import timedelta
+
+import pytest
+from django.core.files.base import ContentFile
+from django.utils import timezone
+
+from accounts.refusal import Refusal
+from annotation.formats.reading import limits
+from annotation.imports.models import Upload
+from annotation.imports.uploads import keep_upload
+from tests.imports import questions, start
+
+
+def keep(project, name="a.csv"):
+    return keep_upload(project=project, file=ContentFile(b"question\nIs it?\n", name=name))
+
+
+def test_a_files_name_is_only_a_label(project):
+    kept = keep(project, "../up/qu\x1bestions é.csv")
+
+    assert kept.name == "questions é.csv"
+    assert "questions" not in kept.file.name
+
+
+def test_old_files_are_deleted_unless_a_job_waits_for_them(project):
+    abandoned, awaited = keep(project), start(project, questions("Is it?")).upload
+    Upload.objects.update(created_at=timezone.now() - timedelta(days=8))
+    fresh = keep(project)
+
+    assert set(Upload.objects.all()) == {awaited, fresh}
+    assert not abandoned.file.storage.exists(abandoned.file.name)
+
+
+def test_a_file_past_the_limit_is_not_kept(project, monkeypatch):
+    monkeypatch.setattr(limits, "LARGEST_FILE", 10)
+
+    with pytest.raises(Refusal, match="larger than"):
+        keep(project)
+    assert not Upload.objects.exists()

@@ -1,0 +1,25 @@
+from django.forms import model_to_dict
+
+from annotation.inserting import ROWS_PER_STATEMENT, insert
+from annotation.questions.models import Chain
+from tests import make
+
+
+def test_rows_are_stored_as_django_would_store_them_and_each_gets_its_own_id(project):
+    question = make.question(project)
+    rows = [
+        Chain(
+            project=project,
+            question=question,
+            text="%s 'é' \\",
+            steps=[f"Step {n} 😀"],
+            settings={"top_p": 0.9, "stop": None},
+            is_parsed=bool(n % 2),
+            fingerprint=str(n),
+        )
+        for n in range(ROWS_PER_STATEMENT + 1)
+    ]
+
+    insert(rows)
+
+    assert list(map(model_to_dict, Chain.objects.order_by("pk"))) == list(map(model_to_dict, rows))
