@@ -1,10 +1,10 @@
 """Time import and export as ratios within one run. Exits with 1 if a target is missed.
 
-    python benchmarks/import_export.py [--chains 100000] [--label-studio ENVIRONMENT]
+    python benchmarks/import_export.py [--chains 100000] [--label-studio VENV] [--postgresql URL]
 
-The chains are made up here, from a seed. Each tool runs on SQLite in a temporary folder, as it
-does when first installed. Chainmark's times are those of whole commands, start-up included. Label
-Studio's are those of one request to a server that is already up.
+The chains are made up here, from a seed. Both tools run on SQLite in temporary folders, or with
+--postgresql in temporary databases on that server. Chainmark's times are those of whole commands,
+start-up included. Label Studio's are those of one request to a server that is already up.
 """
 
 import argparse
@@ -17,16 +17,22 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import psycopg2
 
 MOST_GROWTH = 12
 MOST_MIB = 200
 LEAST_SPEED_UP = {"import": 2, "export": 20}
+# One for each kind of writer.
+OTHER_FORMATS = ["huggingface", "csv", "preference"]
 
 TYPES = ["factual_error", "missing_facts", "irrelevant_facts", "logical_inconsistency"]
 WORDS = [a + b + c for a in "bdfgklmnprst" for b in "aeiou" for c in ("n", "st", "ver", "ling")]
@@ -62,6 +68,22 @@ def made_up(count: int, *, annotated: bool) -> Iterator[Line]:
         yield line
 
 
+@contextmanager
+def new_database(server: str) -> Iterator[str]:
+    """Yield the URL of an empty database on a PostgreSQL server, or nothing if there is none."""
+    if not server:
+        yield ""
+        return
+    name = f"benchmark_{secrets.token_hex(4)}"
+    with closing(psycopg2.connect(server)) as connection:
+        connection.autocommit = True
+        connection.cursor().execute(f"CREATE DATABASE {name}")
+        try:
+            yield urlsplit(server)._replace(path=f"/{name}").geturl()
+        finally:
+            connection.cursor().execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
 # Chainmark
 
 
@@ -71,9 +93,9 @@ class Cost:
     mib: float
 
 
-def chainmark(home: Path, *arguments: str | Path) -> Cost:
+def chainmark(home: Path, database: str, *arguments: str | Path) -> Cost:
     """Run a command in a home of its own, and never on the database of a real site."""
-    environment = os.environ | {"CHAINMARK_HOME": str(home), "DATABASE_URL": "", "REDIS_URL": ""}
+    environment = {"CHAINMARK_HOME": str(home), "DATABASE_URL": database}
     command = [sys.executable, "-P", "-m", "chainmark", *map(str, arguments)]
     with (home / "log").open("w") as log:
         started = time.perf_counter()
@@ -85,23 +107,25 @@ def chainmark(home: Path, *arguments: str | Path) -> Cost:
     return Cost(seconds, usage.ru_maxrss / 2 ** (20 if sys.platform == "darwin" else 10))
 
 
-def measure(count: int, *, annotated: bool, formats: list[str]) -> dict[str, Cost]:
-    """Import into an empty project, then freeze and export it in each format."""
-    with TemporaryDirectory() as folder:
+def measure(count: int, server: str, *, annotated: bool) -> dict[str, Cost]:
+    """Import into an empty project. If it is annotated, export it and convert that snapshot."""
+    with TemporaryDirectory() as folder, new_database(server) as database:
         home, source = Path(folder), Path(folder, "in.jsonl")
         # A first command makes the database, which is no part of an import's cost.
         source.write_text('{"question": "Ready?"}\n')
-        chainmark(home, "import", source, "--project", "first")
+        run = partial(chainmark, home, database)
+        run("import", source, "--project", "first")
         with source.open("w") as file:
             file.writelines(json.dumps(line) + "\n" for line in made_up(count, annotated=annotated))
 
-        costs = {"import": chainmark(home, "import", source, "--project", "timed")}
-        for format in formats:
-            options = ["--project", "timed", "--format", format, "--output", f"{home}/{format}"]
-            costs[f"export {format}"] = chainmark(home, "export", *options)
-        if "chainmark" in formats:
-            with (home / "chainmark").open("rb") as lines:
+        costs = {"import": run("import", source, "--project", "timed")}
+        if annotated:
+            export = partial(run, "export", "--project", "timed", "--output")
+            costs["export"] = export(home / "out.jsonl")
+            with (home / "out.jsonl").open("rb") as lines:
                 assert sum(len(json.loads(line)["annotations"]) for line in lines) == count
+            for format in OTHER_FORMATS:
+                costs[f"to {format}"] = export(home / format, "--snapshot=1", "--format", format)
         return costs
 
 
@@ -186,8 +210,22 @@ class LabelStudio:
         return seconds
 
 
+def database_settings(database: str) -> dict[str, str]:
+    if not database:
+        return {}
+    url = urlsplit(database)
+    return {
+        "DJANGO_DB": "postgresql",
+        "POSTGRE_HOST": url.hostname or "",
+        "POSTGRE_PORT": str(url.port or 5432),
+        "POSTGRE_USER": unquote(url.username or ""),
+        "POSTGRE_PASSWORD": unquote(url.password or ""),
+        "POSTGRE_NAME": url.path.removeprefix("/"),
+    }
+
+
 @contextmanager
-def label_studio(environment: Path) -> Iterator[LabelStudio]:
+def label_studio(environment: Path, database: str) -> Iterator[LabelStudio]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port, token = free.getsockname()[1], secrets.token_hex(20)
     with TemporaryDirectory() as folder, (log := Path(folder, "log")).open("w") as output:
@@ -198,9 +236,8 @@ def label_studio(environment: Path) -> Iterator[LabelStudio]:
             *("--user-token", token, "--enable-legacy-api-token"),
         ]
         settings = {"PATH": os.environ["PATH"], "HOME": folder, "PYTHONUNBUFFERED": "1"}
-        server = subprocess.Popen(
-            command, env=settings | NO_OUTSIDE_CALLS, cwd=folder, stdout=output, stderr=output
-        )
+        settings |= NO_OUTSIDE_CALLS | database_settings(database)
+        server = subprocess.Popen(command, env=settings, cwd=folder, stdout=output, stderr=output)
         try:
             deadline = time.monotonic() + 600
             while f"http://127.0.0.1:{port}/" not in log.read_text():
@@ -218,9 +255,7 @@ def label_studio(environment: Path) -> Iterator[LabelStudio]:
 # The comparisons
 
 
-def scaling(chains: int) -> bool:
-    formats = ["chainmark", "huggingface", "csv", "preference"]
-    small, large = (measure(n, annotated=True, formats=formats) for n in (chains // 10, chains))
+def scaling(chains: int, small: dict[str, Cost], large: dict[str, Cost]) -> bool:
     print(f"\n| Annotated chains | {chains // 10:,} | {chains:,} | Ratio | Peak memory | Target |")
     print("|---|---|---|---|---|---|")
     met = []
@@ -234,13 +269,10 @@ def scaling(chains: int) -> bool:
     return all(met)
 
 
-def side_by_side(chains: int, environment: Path) -> bool:
+def side_by_side(chains: int, export: Cost, environment: Path, server: str) -> bool:
     annotations = chains // 10
-    ours = {
-        "import": measure(chains, annotated=False, formats=[])["import"],
-        "export": measure(annotations, annotated=True, formats=["chainmark"])["export chainmark"],
-    }
-    with label_studio(environment) as peer:
+    ours = measure(chains, server, annotated=False) | {"export": export}
+    with new_database(server) as database, label_studio(environment, database) as peer:
         # Export first, while its database holds nothing else, as Chainmark's did.
         theirs = {"export": peer.time_export(annotations)}
         _, theirs["import"] = peer.fill(chains, annotated=False)
@@ -270,15 +302,18 @@ def main() -> None:
     )
     parser.add_argument("--chains", type=int, default=100_000, help="the larger of the two sizes")
     parser.add_argument("--label-studio", type=Path, help="a virtual environment that has it")
+    parser.add_argument("--postgresql", default="", metavar="URL", help="of a user with CREATEDB")
     options = parser.parse_args()
     if options.chains < 10:
         parser.error("--chains must be 10 or more")
     if options.label_studio and not (options.label_studio / "bin" / "label-studio").exists():
         parser.error(f"{options.label_studio} has no bin/label-studio")
 
-    met = [scaling(options.chains)]
+    chains, server = options.chains, options.postgresql
+    small, large = (measure(n, server, annotated=True) for n in (chains // 10, chains))
+    met = [scaling(chains, small, large)]
     if options.label_studio:
-        met.append(side_by_side(options.chains, options.label_studio))
+        met.append(side_by_side(chains, small["export"], options.label_studio, server))
     sys.exit(not all(met))
 
 

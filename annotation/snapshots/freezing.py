@@ -36,8 +36,6 @@ def start_snapshot(
 
 def freeze(snapshot: Snapshot, attempt: Attempt) -> None:
     """Give a snapshot its file, hash and counts, unless it has them. The job goes on after."""
-    if snapshot.pk is None:
-        snapshot.save()
     unfrozen = Snapshot.objects.filter(pk=snapshot.pk, frozen_at=None)
     if unfrozen.exists():
         attempt.begin("Freezing the snapshot")
@@ -54,14 +52,14 @@ def _write(snapshot: Snapshot, attempt: Attempt) -> dict[str, object]:
     lines = questions = chains = annotations = 0
     previous = None
     with TemporaryFile() as file:
-        for record in gather(project, selection):
-            file.write(line := json_line(record))
-            digest.update(line)
+        for line in gather(project, selection):
+            file.write(written := json_line(line))
+            digest.update(written)
             lines += 1
-            questions += (record.question, record.choices) != previous
-            chains += record.chain is not None
-            annotations += len(record.annotations)
-            previous = (record.question, record.choices)
+            questions += (question := (line["question"], line["choices"])) != previous
+            chains += line["chain"] is not None
+            annotations += len(line["annotations"])
+            previous = question
             attempt.report(questions, max(questions, expected))
 
         # Exporting an unchanged project again and again must not fill the disk.

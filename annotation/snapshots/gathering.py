@@ -1,18 +1,19 @@
-"""Reads a selection out of the database as records, a batch at a time.
+"""Reads a selection out of the database as lines of the `chainmark` format, a batch at a time.
 
-No transaction or cursor stays open between batches, so annotators can go on submitting.
+No transaction or cursor stays open between batches, so annotators can go on submitting. A line is
+a plain dict in the shape of a `Record`: its content was validated on the way in, and doing that
+again would slow every export.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
 
 from django.db.models import F
 
 from annotation.annotations.models import Revision, State
-from annotation.formats.records import AnnotationRecord, ErrorTypeRecord, Record
+from annotation.formats.writing.base import Row
 from annotation.projects.error_types import DEFAULT_ERROR_TYPES
 from annotation.projects.models import Project
 from annotation.questions.models import Chain
@@ -20,11 +21,17 @@ from annotation.snapshots.selection import Selection
 
 BATCH = 500
 
-Row = dict[str, Any]
+_OF_REVISION = ("flags", "created_at", "saw_reference", "active_ms")
+_OF_ANNOTATION = {
+    "annotator": F("annotation__annotator__pseudonym"),
+    "state": F("annotation__state"),
+    "final": F("annotation__is_final"),
+    "labelled_by": F("annotation__labelled_by"),
+}
 
 
-def gather(project: Project, selection: Selection) -> Iterator[Record]:
-    """A record per chain, or per question that has none, in order of creation."""
+def gather(project: Project, selection: Selection) -> Iterator[Row]:
+    """A line per chain, or per question that has none, in order of creation."""
     own_types = _own_error_types(project)
     for questions in _question_batches(project, selection):
         lines = _lines(list(questions), selection)
@@ -36,13 +43,11 @@ def gather(project: Project, selection: Selection) -> Iterator[Record]:
                 taken = annotations.get(chain_id, [])
                 if selection.one_per_chain:
                     taken = sorted(taken, key=_precedence)[:1]
-                yield Record(
-                    **questions[question_id],
-                    answer_kind=project.kind,
-                    chain=chains.get(chain_id),
-                    annotations=taken,
-                    error_types=[each for each in own_types if _use(taken, each.key)],
-                )
+                yield questions[question_id] | {
+                    "chain": chains.get(chain_id),
+                    "annotations": taken,
+                    "error_types": [each for each in own_types if _use(taken, each["key"])],
+                }
 
 
 def _question_batches(project: Project, selection: Selection) -> Iterator[dict[int, Row]]:
@@ -58,6 +63,7 @@ def _question_batches(project: Project, selection: Selection) -> Iterator[dict[i
                 "question": text,
                 "choices": choices,
                 "reference_answer": reference or None,
+                "answer_kind": project.answer_kind,
                 "facts": facts,
                 "split": split,
                 "labelled_by": labelled_by,
@@ -77,50 +83,60 @@ def _lines(question_ids: Sequence[int], selection: Selection) -> list[tuple[int,
     return sorted(lines)
 
 
-def _chains(chain_ids: Sequence[int]) -> dict[int, Any]:
-    rows = Chain.objects.filter(pk__in=chain_ids).values(
+def _chains(chain_ids: Sequence[int]) -> dict[int, Row]:
+    rows = Chain.objects.filter(pk__in=chain_ids).values_list(
         "pk", "model", "text", "answer", "steps", "prompt", "settings"
     )
-    return {row["pk"]: {**row, "answer": row["answer"] or None} for row in rows}
+    return {
+        pk: {
+            "model": model,
+            "text": text,
+            "answer": answer or None,
+            "steps": steps,
+            "prompt": prompt,
+            "settings": settings,
+        }
+        for pk, model, text, answer, steps, prompt, settings in rows
+    }
 
 
-def _annotations(
-    chain_ids: Sequence[int], selection: Selection
-) -> dict[int, list[AnnotationRecord]]:
+def _annotations(chain_ids: Sequence[int], selection: Selection) -> dict[int, list[Row]]:
     taken = selection.revisions().filter(annotation__chain__in=chain_ids).values("annotation")
     # One query, so that an annotation revised meanwhile is seen wholly before or wholly after.
     rows = (
         Revision.objects.filter(annotation__in=taken)
         .order_by("annotation", "number")
-        .values(
-            *("annotation", "data", "flags", "created_at", "saw_reference", "active_ms"),
-            chain=F("annotation__chain"),
-            annotator=F("annotation__annotator__pseudonym"),
-            state=F("annotation__state"),
-            final=F("annotation__is_final"),
-            labelled_by=F("annotation__labelled_by"),
-        )
+        .values("annotation__chain", "annotation", "data", *_OF_REVISION, **_OF_ANNOTATION)
     )
     by_chain = defaultdict(list)
     for _, history in groupby(rows, itemgetter("annotation")):
-        *earlier, latest = ({**row, **row["data"]} for row in history)
-        by_chain[latest["chain"]].append(AnnotationRecord(**latest, revisions=earlier))
+        *earlier, latest = history
+        by_chain[latest["annotation__chain"]].append(
+            _revision(latest)
+            | {key: latest[key] for key in _OF_ANNOTATION}
+            | {"revisions": list(map(_revision, earlier))}
+        )
     return by_chain
 
 
-def _precedence(annotation: AnnotationRecord) -> tuple[bool, bool]:
-    return not annotation.final, annotation.state != State.ACCEPTED
+def _revision(row: Row) -> Row:
+    return {**row["data"], **{key: row[key] for key in _OF_REVISION}}
 
 
-def _own_error_types(project: Project) -> list[ErrorTypeRecord]:
+def _precedence(annotation: Row) -> tuple[bool, bool]:
+    return not annotation["final"], annotation["state"] != State.ACCEPTED
+
+
+def _own_error_types(project: Project) -> list[Row]:
     """The types that a new project would not have, or would word differently."""
     rows = project.error_types.order_by("key").values("key", "name", "definition", "example")
-    return [ErrorTypeRecord(**row) for row in rows if row not in DEFAULT_ERROR_TYPES]
+    return [dict(row) for row in rows if row not in DEFAULT_ERROR_TYPES]
 
 
-def _use(annotations: Sequence[AnnotationRecord], key: str) -> bool:
+def _use(annotations: Sequence[Row], key: str) -> bool:
     return any(
-        key in revision.error_types
+        error["type"] == key
         for annotation in annotations
-        for revision in (*annotation.revisions, annotation)
+        for revision in (*annotation["revisions"], annotation)
+        for error in revision["errors"]
     )

@@ -39,7 +39,7 @@ def test_a_bare_snapshot_holds_everything_in_order(project, monkeypatch):
         make.chain(project, first, model=model)
     make.annotation(make.chain(make.project("other")))
 
-    freeze(snapshot := Snapshot(project=project), claimed(project)[1])
+    snapshot = frozen(project)
 
     lines = [(r.question, r.chain and r.chain.model) for r in snapshot.records()]
     assert lines == [("A?", "m2"), ("A?", "m3"), ("A?", "m4"), ("B?", None), ("C?", "m1")]

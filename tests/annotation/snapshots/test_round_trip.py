@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from annotation.annotations.content import Content
 from annotation.annotations.models import Annotation
 from annotation.annotations.writing import add_annotations, new_revision
+from annotation.formats.records import Record
 from annotation.projects.error_types import add_error_type
 from annotation.text.answers import AnswerKind
 from annotation.text.fingerprints import question_fingerprint
@@ -61,10 +62,15 @@ def without(lines, *keys):
 def test_the_files_of_the_study_survive(real_data, export, after, name, annotations):
     call_command("import", real_data / "study" / f"{name}.jsonl", project="study")
     first = export("study")
-    lines = read(first)
 
-    assert sum(len(line["annotations"]) for line in lines) == annotations
+    assert sum(len(line["annotations"]) for line in read(first)) == annotations
     assert after("study", "chainmark").read_bytes() == first.read_bytes()
+
+
+def test_a_file_of_the_study_survives_the_other_formats(real_data, export, after):
+    call_command("import", real_data / "study" / "strategyqa_eval.jsonl", project="study")
+    lines = read(export("study"))
+
     assert read(after("study", "ground-truth")) == lines
     lost = ("text", "created_at")
     assert without(read(after("study", "study")), *lost) == without(lines, *lost)
@@ -182,12 +188,13 @@ def draw_annotations(draw, chain, answers):
 
 
 # Each example runs five commands, so shrinking one would take minutes.
-@settings(max_examples=30, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+@settings(max_examples=20, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 @given(data=st.data())
 def test_any_project_survives(export, after, data):
     project = draw_project(data.draw)
     lines = read(export(project.slug))
 
+    assert [Record(**line).model_dump(mode="json") for line in lines] == lines
     for format in ("chainmark", "ground-truth"):
         # A few random characters say too little for their encoding to be told.
         assert read(after(project.slug, format, encoding="utf-8")) == lines

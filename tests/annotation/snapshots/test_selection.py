@@ -60,9 +60,9 @@ def test_among_equals_one_per_chain_takes_the_first(project):
     for description in ("Came first.", "Came second."):
         make.annotation(chain, make.flawed(description=description))
 
-    (record,) = gather(project, Selection(one_per_chain=True))
+    (line,) = gather(project, Selection(one_per_chain=True))
 
-    assert [each.errors[0].description for each in record.annotations] == ["Came first."]
+    assert [each["errors"][0]["description"] for each in line["annotations"]] == ["Came first."]
 
 
 def test_a_selection_is_described_in_words(project, pilot):
