@@ -38,6 +38,8 @@ def start_run(
     if snapshot is None:
         _require_annotations(project)
         snapshot = Snapshot.objects.create(project=project)
+    elif snapshot.project_id != project.pk:
+        raise Refusal(f"{snapshot} belongs to another project.")
     elif not snapshot.frozen_at:
         raise Refusal(f"{snapshot} is not frozen yet.")
     elif not snapshot.annotation_count:

@@ -1,7 +1,7 @@
 """The job: a snapshot in, a fine-tuned model out."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
@@ -17,7 +17,8 @@ from generation.checkpoints import Checkpoint, unknown_characters
 from generation.engines.loading import unload
 from generation.folders import delete_folder, store_folder, write_notes
 from jobs.attempts import Attempt, Superseded
-from training.examples import ANSWER_TEMPLATE, Method, Pair, training_pairs
+from training.encoding import Encoded
+from training.examples import ANSWER_TEMPLATE, Method, training_pairs
 from training.finetuning import FineTuning
 from training.models import Run
 
@@ -25,14 +26,9 @@ from training.models import Run
 def run_training(attempt: Attempt) -> None:
     run = attempt.job.run
     freeze(run.snapshot, attempt)
-    records = claim_for_training(run.project, run.snapshot.records())
-    pairs = list(training_pairs(records, Method(run.method)))
-    if not pairs:
-        raise Refusal(
-            f"{run.snapshot} gives no examples. Training needs an annotation of a question in the "
-            "train split, and refinement one whose correction has an answer."
-        )
-    tuning = _prepare(attempt, run, pairs)
+    # The model comes first: a run that cannot load it must not mark questions as trained on.
+    tuning = _load(attempt, run)
+    encoded = _examples(attempt, run, tuning)
 
     def record_loss(step: int, loss: float) -> None:
         attempt.check()
@@ -40,34 +36,44 @@ def run_training(attempt: Attempt) -> None:
         run.save(update_fields=["losses"])
 
     attempt.begin("Training")
-    attempt.report(0, tuning.steps)
     with _scratch_folder(run) as local:
-        tuning.train(
-            local, on_step=lambda step: attempt.report(step, tuning.steps), on_loss=record_loss
-        )
+        tuning.train(encoded, local, on_step=attempt.report, on_loss=record_loss)
         attempt.begin("Storing the model")
         _keep(attempt, run, local)
 
 
-def _prepare(attempt: Attempt, run: Run, pairs: Sequence[Pair]) -> FineTuning:
+def _load(attempt: Attempt, run: Run) -> FineTuning:
     attempt.begin(f"Loading {run.base_model}")
     attempt.report(0, 0)
     # This process may still hold the model of a generation.
     unload()
     base = Checkpoint(find_model(run.project, run.base_model))
-    tuning = FineTuning(base, pairs, run.config, seed=run.seed)
+    tuning = FineTuning(base, run.config, seed=run.seed)
 
     attempt.check()
     run.base_revision = base.commit or ""
     run.hardware = f"{tuning.device.upper()}, {'bf16' if tuning.uses_bf16 else 'fp32'}"
-    run.example_count, run.truncated_count = len(pairs), tuning.encoded.truncated
     run.losses = []
-    run.save()
-    attempt.log(f"{counted(len(pairs), 'example')}, {run.truncated_count:,} of them truncated.")
+    run.save(update_fields=["base_revision", "hardware", "losses"])
+    return tuning
+
+
+def _examples(attempt: Attempt, run: Run, tuning: FineTuning) -> Encoded:
+    records = claim_for_training(run.project, run.snapshot.records())
+    if not (pairs := list(training_pairs(records, Method(run.method)))):
+        raise Refusal(
+            f"{run.snapshot} gives no examples. Training needs an annotation of a question in the "
+            "train split, and refinement one whose correction has an answer."
+        )
+    encoded = tuning.encode(pairs)
+    run.example_count, run.truncated_count = len(pairs), encoded.truncated
+    run.save(update_fields=["example_count", "truncated_count"])
+
+    attempt.log(f"{counted(len(pairs), 'example')}, {encoded.truncated:,} of them truncated.")
     characters = {character for pair in pairs for character in pair.prompt + pair.target}
     if unknown := sorted(unknown_characters(tuning.tokenizer, " ".join(characters))):
         attempt.log(f"The model can neither read nor write: {' '.join(unknown[:40])}")
-    return tuning
+    return encoded
 
 
 def _keep(attempt: Attempt, run: Run, local: Path) -> None:

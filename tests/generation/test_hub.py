@@ -8,6 +8,9 @@ from huggingface_hub import constants
 
 from accounts.refusal import Refusal
 from generation.hub import fetch_config
+from generation.starting import start_generation
+from tests import make
+from tests.generation.fakes import work_through
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -56,3 +59,15 @@ def test_says_when_the_hub_does_not_answer(hub):
     hub.server_close()
     with pytest.raises(Refusal, match="can reach the Hugging Face Hub"):
         fetch_config("a/b", "main")
+
+
+def test_the_page_of_a_job_names_an_unknown_model(hub, project, ml, signed_in):
+    hub.reply = (404, "RepoNotFound")
+    make.question(project)
+    generation = start_generation(project=project, model="google/flan-t6", by=ml)
+    work_through(generation.job)
+
+    page = signed_in(ml).get(generation.get_absolute_url()).text
+    assert "has no model named google/flan-t6. Check the spelling." in page
+    assert "Try again" in page
+    assert "Traceback" not in page

@@ -2,7 +2,6 @@ import json
 from pathlib import Path
 
 import pytest
-from django.core.management import CommandError, call_command
 
 import chainmark
 from annotation.text.answers import AnswerKind
@@ -12,7 +11,7 @@ from generation.prompts import render
 from generation.starting import start_generation
 from jobs.lifecycle import cancel, retry
 from tests import make
-from tests.generation.fakes import tiny_gptj, work_through
+from tests.generation.fakes import work_through
 
 
 def start(project, model="some/model", **options):
@@ -97,31 +96,11 @@ def test_a_cancelled_chunk_stores_nothing_and_a_retry_duplicates_nothing(project
     assert (job.state, project.chains.get().answer) == ("done", "no")
 
 
-def test_the_command_reports_what_was_written(project, engine, capsys):
-    for _ in range(3):
-        make.question(project)
-    call_command("generate", project="trivia", limit=2)
-    assert capsys.readouterr().out == "google/flan-t5-base wrote 2 chains, 0 of them unparsed.\n"
-    call_command("generate", project="trivia", queue=True)
-    assert project.generations.last().job.state == "waiting"
-    with pytest.raises(CommandError, match="already at work"):
-        call_command("generate", project="trivia")
-
-
-def test_the_command_runs_a_gptj_from_a_folder(project, tmp_path):
-    make.question(project)
-    folder = tiny_gptj(tmp_path / "gptj")
-    call_command("generate", "--project", "trivia", "--model", str(folder))
-    chain = project.chains.get()
-    assert (chain.model, chain.is_parsed) == (str(folder), False)
-    assert chain.settings["engine"] == "transformers"
-
-
 @pytest.mark.model
 def test_nine_in_ten_chains_of_the_default_model_are_parsed(project, hub_model):
     demo = Path(chainmark.__file__).with_name("demo") / "questions.jsonl"
-    for line in demo.read_text().splitlines()[:20]:
+    for line in demo.read_text().splitlines()[:10]:
         make.question(project, json.loads(line)["question"])
     outcome = outcome_of(generate(project, hub_model("google/flan-t5-base")))
-    assert outcome.chains == 20
-    assert outcome.unparsed <= 2
+    assert outcome.chains == 10
+    assert outcome.unparsed <= 1

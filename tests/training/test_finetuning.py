@@ -17,9 +17,14 @@ PAIRS = [
 
 
 def train(model, folder, **settings):
-    tuning = FineTuning(Checkpoint(model), PAIRS, TrainingConfig(**settings), seed=0)
+    tuning = FineTuning(Checkpoint(model), TrainingConfig(**settings), seed=0)
     losses = []
-    tuning.train(folder, on_step=lambda step: None, on_loss=lambda step, loss: losses.append(loss))
+    tuning.train(
+        tuning.encode(PAIRS),
+        folder,
+        on_step=lambda done, total: None,
+        on_loss=lambda step, loss: losses.append(loss),
+    )
     return tuning, losses
 
 

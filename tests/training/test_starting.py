@@ -17,6 +17,8 @@ def test_a_run_waits_on_the_gpu_queue_with_a_snapshot_to_freeze(project):
     assert run.snapshot.frozen_at is None
     with pytest.raises(Refusal, match="not frozen yet"):
         start(project, snapshot=run.snapshot)
+    with pytest.raises(Refusal, match="another project"):
+        start(make.project("other"), snapshot=run.snapshot)
 
 
 def test_refuses_at_once_when_there_is_nothing_to_learn_from(project):

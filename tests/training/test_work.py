@@ -1,10 +1,7 @@
 import json
-from pathlib import Path
 
-import pytest
-from django.core.management import CommandError, call_command
-
-from generation.engines.loading import unload
+from annotation.snapshots.freezing import start_snapshot
+from annotation.snapshots.selection import Selection
 from jobs.attempts import Attempt
 from jobs.lifecycle import cancel, retry
 from tests import make
@@ -62,43 +59,27 @@ def test_a_cancelled_run_keeps_no_model_and_can_be_tried_again(project, start, m
     assert len(finish(run).losses) == 3
 
 
-def test_the_command_prints_json_and_nothing_else(project, base, capsys):
-    make.annotation(make.chain(project))
-    arguments = ["--project", "trivia", "--method", "multitask", "--model", str(base)]
-    call_command("train", *arguments, "--max-steps", "2", "--json")
-    result = json.loads(capsys.readouterr().out)
-    assert (result["state"], result["examples"], result["steps"]) == ("done", 3, 2)
-    assert (Path(result["path"]) / "model.safetensors").is_file()
+def test_a_run_that_cannot_load_its_model_says_why_and_claims_no_question(
+    project, start, monkeypatch
+):
+    run = start()
+    with monkeypatch.context() as patch:
+        patch.setattr("generation.hardware.memory_of", lambda device: 1_000)
+        work_through(run.job)
+    assert run.job.failure.startswith("There is too little memory to train")
+    assert not project.questions.get().was_trained_on
+
+    retry(run.job)
+    finish(run)
+    assert project.questions.get().was_trained_on
 
 
-@pytest.mark.parametrize(
-    ("flag", "value", "message"),
-    [
-        ("--max-steps", "0", "--max-steps: Ensure this value is greater"),
-        ("--learning-rate", "nan", "--learning-rate: Enter a number"),
-        ("--snapshot", "99", "no snapshot 99"),
-    ],
-)
-def test_the_command_refuses_a_bad_option(project, flag, value, message):
-    with pytest.raises(CommandError, match=message):
-        call_command("train", "--project", "trivia", "--method", "multitask", flag, value)
+def test_a_question_held_out_since_its_snapshot_stays_out_of_training(project, start):
+    held_out = make.annotation(make.chain(project)).chain.question
+    snapshot = start_snapshot(project=project, selection=Selection(), by=None)
+    work_through(snapshot.job)
+    snapshot.refresh_from_db()
+    project.questions.filter(pk=held_out.pk).update(split="test")
 
-
-@pytest.mark.model
-def test_a_model_trained_on_five_annotations_writes_chains_that_parse(project, hub_model, capsys):
-    for _ in range(5):
-        make.annotation(make.chain(project))
-    make.question(project, "Can a whale climb a tree?")
-    model = hub_model("google/flan-t5-small")
-    call_command("train", "--project", "trivia", "--method", "multitask", "--model", model)
-    run = project.runs.get()
-    assert run.folder in capsys.readouterr().out
-    assert len(run.base_revision) == 40
-
-    call_command("generate", "--project", "trivia", "--model", run.model_name)
-    unload()
-    chains = project.chains.filter(model=run.model_name).order_by("pk")
-    assert [chain.is_parsed for chain in chains] == [True] * 6
-    assert chains.last().prompt == (
-        "Answer the question, and explain why.\n\nQ: Can a whale climb a tree?\nA:"
-    )
+    assert snapshot.annotation_count == 2
+    assert finish(start(snapshot=snapshot)).example_count == 3

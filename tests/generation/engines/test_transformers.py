@@ -6,6 +6,7 @@ from generation.prompts import STOP_SEQUENCES
 from tests.generation.fakes import tiny_gptj
 
 CAPITALS = "Q: Capital of Italy?\nA: Rome\nQ: Capital of Spain?\nA: Madrid\n"
+TO_GERMAN = "Translate to German: The house is wonderful."
 
 
 def load(name, **where):
@@ -34,16 +35,16 @@ def test_a_causal_model_keeps_room_for_its_reply(tmp_path):
 
 @pytest.mark.model
 def test_gpt2_stops_before_it_invents_the_next_example(hub_model):
-    engine = load(hub_model("gpt2"))
-    prompts = [f"{CAPITALS}Q: Capital of France?\nA:", f"{CAPITALS * 2}Q: Capital of Italy?\nA:"]
+    engine = load(hub_model("openai-community/gpt2"))
+    prompts = [f"{CAPITALS}Q: Capital of France?\nA:", f"{CAPITALS * 2}Q: Capital of Spain?\nA:"]
     assert "\nQ:" in complete(engine, prompts)[0]
-    assert complete(engine, prompts, STOP_SEQUENCES) == ["Paris", "Rome"]
+    assert complete(engine, prompts, STOP_SEQUENCES) == ["Paris", "Madrid"]
 
 
 @pytest.mark.model
 def test_flan_t5_names_its_commit_and_what_it_cannot_read(hub_model):
     engine = load(hub_model("google/flan-t5-small"))
-    assert complete(engine, ["Translate to German: Good morning"])[0].startswith("Gut")
+    assert complete(engine, [TO_GERMAN])[0].startswith("Das Haus ist")
     assert len(engine.settings["revision"]) == 40
     assert engine.cannot_read("Is 2^3 < 9?\nA:") == {"^", "<"}
 
@@ -54,4 +55,4 @@ def test_flan_t5_runs_on_the_gpu_and_never_in_fp16(hub_model):
     engine = load(hub_model("google/flan-t5-small"))
     assert engine.model.device.type in {"cuda", "mps"}
     assert engine.settings["dtype"] in {"bfloat16", "float32"}
-    assert complete(engine, ["Translate to German: Good morning"])[0].startswith("Gut")
+    assert complete(engine, [TO_GERMAN])[0].startswith("Das Haus ist")

@@ -1,0 +1,69 @@
+import json
+from pathlib import Path
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from generation.engines.loading import unload
+from tests import make
+from tests.generation.fakes import tiny_gptj
+
+
+@pytest.fixture
+def train(project, tmp_path, capsys):
+    def run(*arguments, method="multitask"):
+        usual = ["--project", "trivia", "--method", method, "--model", base, "--max-steps", 2]
+        call_command("train", *map(str, [*usual, *arguments]))
+        return capsys.readouterr()
+
+    base = tiny_gptj(tmp_path / "base")
+    make.annotation(make.chain(project, make.question(project, "Can a penguin fly?")))
+    yield run
+    unload()
+
+
+def test_prints_json_and_nothing_else(train):
+    result = json.loads(train("--json", "--seed", 7, "--batch-size", 2).out)
+    assert (result["state"], result["examples"], result["steps"]) == ("done", 3, 2)
+    assert (result["seed"], result["settings"]["batch_size"]) == (7, 2)
+    assert [each["step"] for each in result["losses"]] == [1, 2]
+    assert (Path(result["path"]) / "model.safetensors").is_file()
+
+
+def test_the_command_that_it_suggests_generates_as_the_model_was_trained(train, project):
+    printed, run = train(), project.runs.get()
+    assert "learned from 3 examples (0 truncated) in 2 steps" in printed.out
+    assert run.folder in printed.out
+
+    call_command(*printed.err.partition("Use it with: chainmark ")[2].split())
+    assert project.chains.get(model=run.model_name).prompt == (
+        "Answer the question, and explain why.\n\nQ: Can a penguin fly?\nA:"
+    )
+
+
+def test_refinement_on_an_earlier_snapshot(train, project):
+    snapshot = json.loads(train("--json").out)["snapshot"]
+    make.annotation(make.chain(project))
+    printed = train("--snapshot", snapshot, method="refinement")
+    assert "learned from 1 example " in printed.out
+    assert "Use it with" not in printed.err
+
+
+def test_a_queued_run_is_left_to_a_worker(train):
+    result = json.loads(train("--queue", "--json").out)
+    assert (result["state"], result["model"], result["losses"]) == ("waiting", None, [])
+
+
+@pytest.mark.parametrize(
+    ("flag", "value", "message"),
+    [
+        ("--max-steps", "0", "--max-steps: Ensure this value is greater"),
+        ("--learning-rate", "nan", "--learning-rate: Enter a number"),
+        ("--snapshot", "99999", "no snapshot 99999"),
+        ("--model", "flan t5", "is not the name of a model"),
+    ],
+)
+def test_a_bad_option_starts_no_run(train, project, flag, value, message):
+    with pytest.raises(CommandError, match=message):
+        train(flag, value)
+    assert not project.runs.exists()
