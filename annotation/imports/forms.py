@@ -6,6 +6,7 @@ from django import forms
 
 from annotation.formats.reading import limits
 from annotation.formats.reading.columns import FIELDS
+from annotation.formats.reading.rows import printable
 from annotation.imports.options import Options
 from annotation.imports.previewing import Preview
 from annotation.text.answers import AnswerKind
@@ -47,13 +48,16 @@ class ColumnField(forms.CharField):
     widget = forms.Select
 
     def offer(self, columns: Sequence[str], found: Sequence[str]) -> None:
-        automatic = f"Automatic ({', '.join(found) or 'none'})"
-        self.widget.choices = [("", automatic), (NO_COLUMN, "None"), *((c, c) for c in columns)]
+        automatic = f"{', '.join(map(printable, found))} (found)" if found else "Automatic"
+        offered = [(name, name) for name in columns if name == printable(name)]
+        self.widget.choices = [("", automatic), (NO_COLUMN, "None"), *offered]
 
 
 class OptionsForm(forms.Form):
     split = forms.ChoiceField(
-        required=False, choices={"": "As in the file, else train", "train": "Train", "test": "Test"}
+        label="Split for every question",
+        required=False,
+        choices={"": "As in the file, else train", "train": "Train", "test": "Test"},
     )
     encoding = forms.ChoiceField(required=False, choices=ENCODINGS)
     sheet = forms.CharField(required=False, strip=False)

@@ -60,7 +60,8 @@ class LeakSearch:
         # A pair within the file is one leak, told at its test question.
         in_file = {key for q, keys in self._keyed() if q.split == "train" for key in keys}
         stored = {split: self._stored(project, split) for split in OTHER}
-        count, first = 0, []
+        count = 0
+        first: list[tuple[Asked, int]] = []
         for question, keys in self._keyed():
             others = stored[OTHER[question.split]]
             if shared := [

@@ -39,6 +39,8 @@ def preview(request: ProjectRequest, pk: int) -> HttpResponse:
     form = OptionsForm(request.POST or request.GET)
     if form.is_valid() and request.method == "POST":
         options = form.options(dry_run="dry_run" in request.POST)
+        if "update" in request.POST:
+            return redirect(f"{request.path}?{query_of(options)}")
         return redirect(
             start_import(project=request.project, file=kept, by=request.user, options=options)
         )

@@ -49,7 +49,7 @@ def claim_for_training(project: Project, records: Iterable[Record]) -> Iterator[
 
     A snapshot remembers the split of its own day, so the project's is what decides.
     """
-    annotated = (record for record in records if record.annotations and record.split != Split.TEST)
+    annotated = (record for record in records if record.annotations and record.split != "test")
     while batch := list(islice(annotated, BATCH_SIZE)):
         marks = [question_fingerprint(record.question, record.choices) for record in batch]
         questions = project.questions.filter(fingerprint__in=marks)

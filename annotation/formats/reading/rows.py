@@ -23,7 +23,7 @@ class Fault:
     cause: str
 
     def __str__(self) -> str:
-        where = f"{self.place}, “{self.field}”" if self.field else self.place
+        where = f"{self.place}, {quoted(self.field)}" if self.field else self.place
         return f"{where}: {self.cause}"
 
 
@@ -34,8 +34,13 @@ class BadFields(Exception):
         self.causes = causes
 
 
+def printable(text: str) -> str:
+    """Replace what a terminal would obey, and what a page or a database cannot hold."""
+    return "".join(c if c.isprintable() or c.isspace() else "\ufffd" for c in text)
+
+
 def quoted(value: object) -> str:
     """Show a piece of a file in a message: short, on one line, and with no control character."""
     text = " ".join(str(value).split())
-    shown = "".join(c if c.isprintable() else "\ufffd" for c in text[:_LONGEST_QUOTE])
+    shown = printable(text[:_LONGEST_QUOTE])
     return f"“{shown}…”" if len(text) > _LONGEST_QUOTE else f"“{shown}”"

@@ -13,7 +13,7 @@ from annotation.formats.reading.decoding import encoding_of, known_encoding, lin
 from annotation.formats.reading.delimited import delimited_cells, separator_of
 from annotation.formats.reading.json_files import document_rows, is_json_lines, json_lines_rows
 from annotation.formats.reading.layouts import layout_of
-from annotation.formats.reading.rows import BadFields, Fault, Row, Values, quoted
+from annotation.formats.reading.rows import BadFields, Fault, Row, Values, printable, quoted
 from annotation.formats.reading.tables import table_rows
 from annotation.formats.reading.validating import to_record, unknown_keys
 from annotation.formats.reading.workbooks import error_cells, find_sheet, is_workbook, sheet_cells
@@ -88,13 +88,13 @@ class Source:
         if "question" not in self.plan:
             raise Refusal(
                 f"No column is named “question” or “input”. The columns are: {listed}. "
-                "Map the one that holds the question."
+                "Map the one that holds the question (by command: --map question=COLUMN)."
             )
 
     def columns_read(self) -> list[tuple[str, str]]:
         """Return the label of each field that was found, with what the file calls it."""
         return [
-            (FIELDS[key].label, self.layout.names.get(key) or ", ".join(columns))
+            (FIELDS[key].label, self.layout.names.get(key) or printable(", ".join(columns)))
             for key, columns in self.plan.items()
         ]
 
@@ -102,7 +102,7 @@ class Source:
         """Count the rows, and so meet any limit before the slower work starts."""
         rows: Iterator[object] = self._rows()
         if self.container == "JSON Lines":
-            rows = filter(str.strip, lines(self._file, self.encoding))
+            rows = (line for line in lines(self._file, self.encoding) if not line.isspace())
         count = sum(1 for _ in islice(rows, limits.MOST_ROWS + 1))
         if count > limits.MOST_ROWS:
             raise Refusal(f"The file has more than {limits.MOST_ROWS:,} rows. Import it in parts.")

@@ -96,7 +96,11 @@ def test_columns_are_mapped_in_the_preview(client, project, upload):
     assert ">Import</button>" not in unmapped
 
     chosen = {"map_question": "Frage", "map_reference_answer": "Lösung", "map_id": NO_COLUMN}
-    assert 'type="hidden" name="map_question" value="Frage"' in client.get(preview, chosen).text
+    mapped = client.post(preview, chosen | {"update": ""}, follow=True).text
+    assert '<option value="Frage" selected>' in mapped
+    assert "Ist es so?" in mapped
+    assert not Import.objects.exists()
+
     client.post(preview, chosen | {"split": "test"})
     work()
 
@@ -163,6 +167,16 @@ def test_markup_in_a_file_stays_text(client, upload):
 
     assert tag not in page
     assert "&lt;img src=x&gt;" in page
+
+
+def test_keys_that_no_page_or_database_can_hold_do_no_harm(client, project, upload):
+    preview = upload('{"question\\u0000": "Is it?", "answer\\ud83d": "no"}', "a.jsonl")
+    assert "Is it?" in client.get(preview).text
+
+    client.post(preview)
+    work()
+
+    assert project.questions.get().reference == "no"
 
 
 def test_an_empty_upload_is_refused(client):

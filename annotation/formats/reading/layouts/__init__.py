@@ -14,12 +14,12 @@ from annotation.formats.reading.layouts.study import STUDY
 from annotation.formats.reading.rows import Values
 from annotation.formats.records import Record
 
+_RECORD_KEYS = set(Record.model_fields)
+
 CHAINMARK = Layout("chainmark", lambda row: "question" in row and row.keys() <= _RECORD_KEYS)
 OTHER = Layout("named columns", lambda row: True)
 
 LAYOUTS = [STUDY, GROUND_TRUTH, CHAINMARK, GSM8K, STRATEGYQA, BIG_BENCH, BIG_BENCH_HARD]
-
-_RECORD_KEYS = set(Record.model_fields)
 
 
 def layout_of(sample: Sequence[Values], *, is_table: bool) -> Layout:
