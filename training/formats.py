@@ -19,11 +19,14 @@ class Unusable(Exception):
 def for_trainers(summary: str, examples: Examples) -> Format:
     def rows(source: Source, tally: Tally) -> Iterator[Row]:
         for record in source.records:
-            annotations = annotations_to_learn_from(record)
-            # A file has no splits, so a test question would be trained on unnoticed.
-            if record.split == "test" and not source.is_test_split:
+            if record.chain is None:
+                tally.leave_out("question", "with no chain")
+            elif not (annotations := annotations_to_learn_from(record)):
+                tally.leave_out("chain", "with no annotation")
+            elif record.split == "test" and not source.is_test_split:
+                # A file has no splits, so a test question would be trained on unnoticed.
                 tally.leave_out("annotation", "of test questions", len(record.annotations))
-            elif record.chain and annotations:
+            else:
                 passed_over = len(record.annotations) - len(annotations)
                 tally.leave_out("annotation", "passed over for a final one", passed_over)
                 for annotation in annotations:
@@ -32,8 +35,6 @@ def for_trainers(summary: str, examples: Examples) -> Format:
                             yield {**example, "labelled_by": annotation.labelled_by}
                     except Unusable as why:
                         tally.leave_out("annotation", str(why))
-            elif record.chain:
-                tally.leave_out("chain", "with no annotation")
 
     return Format(summary, json_lines(rows))
 

@@ -107,3 +107,11 @@ def test_a_final_annotation_stands_for_its_chain():
 
     assert [row["completion"] for row in rows] == [CORRECTION]
     assert left_out == ["1 annotation passed over for a final one"]
+
+
+def test_what_has_no_annotation_is_counted_in_either_split():
+    records = [record(), record(split="test"), record(chain=None)]
+
+    _, left_out = lines(formats.PREFERENCE, records)
+
+    assert left_out == ["2 chains with no annotation", "1 question with no chain"]

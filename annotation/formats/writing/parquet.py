@@ -72,8 +72,8 @@ def write_splits(records: Iterable[Record], folder: Path) -> None:
             waiting[split := record.split or "train"].append(_row(record))
             if len(waiting[split]) == ROW_GROUP:
                 flush(split)
-        for split in list(waiting):
-            flush(split)
+        for unfinished in list(waiting):
+            flush(unfinished)
 
 
 def _row(record: Record) -> Row:
