@@ -272,6 +272,7 @@ def scaling(chains: int, small: dict[str, Cost], large: dict[str, Cost]) -> bool
 def side_by_side(chains: int, export: Cost, environment: Path, server: str) -> bool:
     annotations = chains // 10
     ours = measure(chains, server, annotated=False) | {"export": export}
+    start_up = measure(1, server, annotated=False)["import"].seconds
     with new_database(server) as database, label_studio(environment, database) as peer:
         # Export first, while its database holds nothing else, as Chainmark's did.
         theirs = {"export": peer.time_export(annotations)}
@@ -289,6 +290,7 @@ def side_by_side(chains: int, export: Cost, environment: Path, server: str) -> b
             f"| {work} {size} | {ours[work].seconds:.1f} s | {theirs[work]:.1f} s "
             f"| {speed_up:.1f} | {LEAST_SPEED_UP[work]}: {verdict(met[-1])} |"
         )
+    print(f"\nChainmark's times include about {start_up:.1f} s of start-up, Label Studio's none.")
     return all(met)
 
 

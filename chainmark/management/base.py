@@ -1,5 +1,6 @@
 """What Chainmark's own commands have in common."""
 
+import gc
 import json
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
@@ -24,6 +25,8 @@ class ChainmarkCommand(BaseCommand):
     }
 
     def execute(self, *args: Any, **options: Any) -> Any:
+        # At Python's 700, a quarter of an export goes on searching live rows for cycles.
+        gc.set_threshold(50_000)
         try:
             prepare_home()
             return super().execute(*args, **options)
