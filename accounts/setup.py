@@ -21,13 +21,13 @@ def issue_setup_secret() -> str:
 
 
 def is_setup_secret(secret: str) -> bool:
-    return SetupLink.objects.filter(secret_hash=hashed(secret)).exists()
+    return SetupLink.objects.filter(secret_hash=hashed(secret)).exists() and not first_admin()
 
 
 @transaction.atomic
 def create_first_admin(*, secret: str, user: User) -> User:
     used, _ = SetupLink.objects.filter(secret_hash=hashed(secret)).delete()
-    if not used:
+    if not used or first_admin():
         raise Refusal("This link has been used already.")
     user.is_superuser = True
     user.save()

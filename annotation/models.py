@@ -4,8 +4,8 @@ import annotation.annotations.models
 import annotation.editor.models
 import annotation.gold.models
 import annotation.guidelines.models
-import annotation.notes.models
 import annotation.imports.models
+import annotation.notes.models
 import annotation.projects.models
 import annotation.questions.models
 import annotation.review.models

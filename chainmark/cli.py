@@ -1,6 +1,7 @@
 """The `chainmark` command, which is `manage.py` under another name."""
 
 import os
+import signal
 import sys
 from importlib.metadata import version
 
@@ -32,4 +33,7 @@ def main() -> None:
             os.environ["DJANGO_SETTINGS_MODULE"] = "chainmark.settings"
             from django.core.management import execute_from_command_line
 
-            execute_from_command_line(["chainmark", *arguments])
+            try:
+                execute_from_command_line(["chainmark", *arguments])
+            except KeyboardInterrupt:
+                sys.exit(128 + signal.SIGINT)

@@ -48,4 +48,9 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
         current = max(filter(request.path.startswith, urls.values()), key=len, default="")
         return [Link(label, url, url == current) for label, url in urls.items()]
 
-    return {"project": project, "roles": roles, "sections": links, "unread": unread(project, cast(User, request.user)).count}
+    return {
+        "project": project,
+        "roles": roles,
+        "sections": links,
+        "unread": unread(project, cast(User, request.user)).count,
+    }

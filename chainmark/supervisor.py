@@ -30,8 +30,8 @@ class Child:
         # -P keeps a user's own training.py from shadowing the package. In a group of its own,
         # the child hears of Ctrl-C only from us, and can be ended along with its children.
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", *self.module],
-            stdin=subprocess.DEVNULL,
+            [sys.executable, "-P", "-m", "chainmark.tethered", *self.module],
+            stdin=subprocess.PIPE,
             pass_fds=self.sockets,
             start_new_session=True,
         )
@@ -40,7 +40,7 @@ class Child:
     def kill_group(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
+        self.process.communicate()
 
 
 def web_server(listener: socket.socket) -> Child:
@@ -67,7 +67,7 @@ def worker(queue: str) -> Child:
 def supervise(children: list[Child], once_started: Callable[[], object] | None = None) -> None:
     """Keep the children running until this process is told to stop."""
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     for child in children:
         child.start()

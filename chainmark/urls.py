@@ -1,16 +1,18 @@
-from django.http import HttpResponse
 from django.urls import include, path
 
+from chainmark import overview, views
+
 project_pages = [
+    path("", overview.overview, name="overview"),
     path("", include("annotation.urls")),
-    path("", include("annotation.imports.urls")),
-    path("", include("annotation.snapshots.urls")),
     path("", include("generation.urls")),
     path("", include("training.urls")),
 ]
 
 urlpatterns = [
-    path("", lambda r: HttpResponse(), name="projects"),
-    path("accounts/", include("allauth.account.urls")),
+    path("", include("annotation.projects.site_urls")),
+    path("accounts/", include("accounts.urls")),
+    path("setup/<str:secret>/", views.setup, name="setup"),
+    path("health/", views.health, name="health"),
     path("p/<slug:slug>/", include(project_pages)),
 ]

@@ -27,9 +27,9 @@ def memory_of(device: str) -> int:
 
 def dtypes_for(device: str, *, is_seq2seq: bool) -> list[torch.dtype]:
     """The types in which to hold a model that only writes, the best first."""
-    if device != "cuda":
-        return [torch.float32, torch.bfloat16]
     if has_bf16(device):
         return [torch.bfloat16]
     # T5 and its kin overflow in fp16, and write nothing but NaN.
-    return [torch.float32, torch.bfloat16] if is_seq2seq else [torch.float16]
+    if device == "cuda" and not is_seq2seq:
+        return [torch.float16]
+    return [torch.float32, torch.bfloat16]

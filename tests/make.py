@@ -77,3 +77,8 @@ def annotation(chain, content=None, **fields):
     made = Annotation(project=chain.project, chain=chain, **fields)
     add_annotations([(made, [new_revision(content, flags=flags)])])
     return made
+
+
+def account(username):
+    """What a person types to make an account."""
+    return {"username": username, "password1": PASSWORD, "password2": PASSWORD}

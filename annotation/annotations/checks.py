@@ -132,6 +132,9 @@ def wrong_answer_passed(case: Case) -> Finding | None:
     return None
 
 
+REFERENCE_CHECKS = frozenset(each.id for each in CHECKS.values() if each.reveals_reference)
+
+
 def _said(texts: Sequence[str]) -> str:
     """The words of some texts with their spacing set aside, except between two numbers."""
     said = [word for text in texts for word in words(text)]

@@ -6,6 +6,8 @@ from pydantic import AfterValidator, BaseModel, Field, NonNegativeInt
 
 LONGEST_TEXT = 100_000
 LONGEST_LIST = 1_000
+# Stands beside the error types' keys wherever they are counted or chosen.
+NO_ERROR = "none"
 
 
 def _storable(text: str) -> str:

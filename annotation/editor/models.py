@@ -1,6 +1,7 @@
 from uuid import uuid4
 
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 
 from annotation.annotations.models import Annotation
@@ -24,9 +25,18 @@ class Draft(models.Model):
     version = models.PositiveIntegerField(default=0)
     active_ms = models.PositiveBigIntegerField(default=0)
     saw_reference = models.BooleanField(default=False)
+    is_pending = models.BooleanField(default=True, help_text="Not yet submitted, or returned.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["annotator", "chain"], name="draft_once")]
+        indexes = [
+            models.Index(fields=["annotator"], condition=Q(is_pending=True), name="pending_drafts")
+        ]
 
     def get_absolute_url(self) -> str:
         return reverse("editor", args=[self.annotator.project.slug, self.key])
+
+    def clear_work(self) -> None:
+        """The work is submitted. A save that is still on its way will be stale."""
+        if self.work is not None:
+            self.work, self.tab, self.version = None, "", self.version + 1

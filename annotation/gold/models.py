@@ -1,9 +1,10 @@
 from django.db import models
 from django.utils import timezone
 
+from annotation.annotations.content import NO_ERROR
 from annotation.annotations.models import Revision
 from annotation.fields import KeysField
-from annotation.projects.models import NO_ERROR, Annotator, Project
+from annotation.projects.models import Annotator, Project
 from annotation.questions.models import Chain
 from annotation.rounds.models import Round
 

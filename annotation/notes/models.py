@@ -1,6 +1,7 @@
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.text import Truncator
 
 from accounts.models import User
 from annotation.annotations.models import Annotation
@@ -22,6 +23,15 @@ class Note(models.Model):
     text = models.TextField(blank=True)
     is_draft = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def subject(self) -> str:
+        if self.parent:
+            return f"A reply to: {self.parent.subject}"
+        if self.annotation:
+            what = self.review.get_verdict_display() if self.review else "A note"
+            return f"{what}: {Truncator(self.annotation.chain.question.text).chars(120)}"
+        return f"A note on {self.round}" if self.round else "A note"
 
     def get_absolute_url(self) -> str:
         return reverse("note", args=[self.project.slug, self.parent_id or self.pk])

@@ -6,7 +6,8 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from accounts.refusal import Refusal
-from annotation.projects.models import NO_ERROR, ErrorType, Project
+from annotation.annotations.content import NO_ERROR
+from annotation.projects.models import ErrorType, Project
 from annotation.quality.agreement import ANY_ERROR
 
 # The stylesheet keeps the one after these for "no error".
@@ -37,7 +38,7 @@ DEFAULT_ERROR_TYPES = [
         "key": "logical_inconsistency",
         "name": "Logical inconsistency",
         "definition": "A step or the answer does not follow from what came before.",
-        "example": "“Cheese is made of milk. Vegans avoid milk.” Yet it answers that vegans eat it.",
+        "example": "“Cheese is made of milk. Vegans avoid milk.” Yet it says that vegans eat it.",
     },
 ]
 

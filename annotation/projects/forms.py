@@ -28,7 +28,7 @@ class ErrorTypeForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = ErrorType
         fields = ["name", "definition", "example", "is_retired"]
-        labels = {"is_retired": "Retired: past annotations keep it, but the editor no longer offers it"}
+        labels = {"is_retired": "Retired: the editor drops it, but past annotations keep it"}
         widgets = {field: forms.Textarea({"rows": 2}) for field in ("definition", "example")}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -15,8 +15,6 @@ ANSWER_KINDS = {
     AnswerKind.NUMBER.value: "A number",
     AnswerKind.TEXT.value: "Short text",
 }
-# Stands beside the error types' keys wherever they are counted or chosen.
-NO_ERROR = "none"
 
 
 class Role(models.TextChoices):

@@ -20,7 +20,7 @@ INVITATION_LIFE = timedelta(days=7)
 @transaction.atomic
 def set_roles(*, project: Project, user: User, roles: Collection[str]) -> None:
     """Give a person exactly these roles. With none they leave, and their work stays."""
-    Project.objects.select_for_update().get(pk=project.pk)
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     leads = project.memberships.filter(roles__has=Role.LEAD)
     if Role.LEAD not in roles and [lead.user_id for lead in leads] == [user.pk]:
         raise Refusal(f"{user} is the project's only lead. Make someone else a lead first.")

@@ -7,19 +7,11 @@ from typing import Any
 from django.db.models import Count
 
 from annotation.annotations.checks import CHECKS
+from annotation.annotations.content import NO_ERROR
 from annotation.annotations.models import AnnotationQuerySet, Revision
-from annotation.projects.models import NO_ERROR, Project
+from annotation.projects.models import Project
 from annotation.quality.agreement import alphas
-
-
-@dataclass(frozen=True)
-class Share:
-    part: int
-    whole: int
-
-    @property
-    def value(self) -> float | None:
-        return self.part / self.whole if self.whole else None
+from annotation.quality.shares import Share
 
 
 @dataclass(frozen=True)

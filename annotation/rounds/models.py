@@ -1,3 +1,4 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -5,6 +6,10 @@ from django.utils import timezone
 
 from annotation.projects.models import Annotator, Project
 from annotation.questions.models import Chain
+
+
+def between(least: int, most: int) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(least), MaxValueValidator(most)]
 
 
 class Purpose(models.TextChoices):
@@ -28,21 +33,32 @@ class Round(models.Model):
         CLOSED = "closed"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="rounds")
-    name = models.CharField(max_length=100)
+    name = models.CharField(max_length=100, blank=True)
     kind = models.CharField(max_length=13, choices=Kind, default=Kind.BATCH)
     state = models.CharField(max_length=6, choices=State, default=State.DRAFT)
     team = models.ManyToManyField(Annotator, related_name="rounds")
     is_for_everyone = models.BooleanField(default=True, help_text="Whatever `team` says.")
-    annotators_per_chain = models.PositiveSmallIntegerField(default=1)
+    annotators_per_chain = models.PositiveSmallIntegerField(default=1, validators=between(1, 50))
     overlap = models.PositiveSmallIntegerField(
-        default=100, help_text="The percentage of chains that get that many. The rest get one."
+        default=100,
+        validators=between(1, 100),
+        help_text="The percentage of chains that get that many. The rest get one.",
     )
     takes_new_chains = models.BooleanField(default=False)
     guidelines_version = models.PositiveIntegerField(default=1)
-    gold_every = models.PositiveSmallIntegerField(null=True, help_text="One chain in so many.")
-    pass_score = models.PositiveSmallIntegerField(null=True, help_text="A percentage.")
+    gold_every = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=between(2, 1000), help_text="One chain in so many."
+    )
+    pass_score = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=between(0, 100), help_text="A percentage."
+    )
     qualification = models.ForeignKey(
-        "self", models.RESTRICT, null=True, related_name="+", help_text="It must be passed first."
+        "self",
+        models.RESTRICT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="It must be passed first.",
     )
     # Kept here so that no page has to count a large round's assignments.
     chain_count = models.PositiveIntegerField(default=0)

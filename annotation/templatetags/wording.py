@@ -6,8 +6,9 @@ from typing import Any
 from django import template
 
 from annotation.annotations.checks import CHECKS
+from annotation.annotations.content import NO_ERROR
 from annotation.projects.error_types import COLOURS
-from annotation.projects.models import NO_ERROR, ErrorType, Project, Role
+from annotation.projects.models import ErrorType, Project, Role
 from annotation.text.counts import counted
 
 register = template.Library()

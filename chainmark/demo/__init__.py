@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from django.core.files import File
+from django.db import transaction
 
 from accounts.models import User
 from accounts.setup import first_admin
@@ -37,7 +38,8 @@ def set_up_demo() -> None:
             upload = start_import(project=project, file=file, by=None, in_foreground=True)
         run_in_foreground(upload.job)
         pilot = Round(project=project, name="Pilot 1", kind=Round.Kind.PILOT, takes_new_chains=True)
-        move(create_round(pilot, chains=[]), Round.State.OPEN)
+        with transaction.atomic():
+            move(create_round(pilot, chains=[]), Round.State.OPEN)
 
     if (generation := project.generations.order_by("pk").first()) is None:
         start_generation(project=project, model=DEFAULT_MODEL, by=None)

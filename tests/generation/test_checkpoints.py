@@ -28,9 +28,12 @@ def test_refuses_a_model_too_large_from_its_config_alone(tmp_path, monkeypatch):
 
 
 def test_takes_bf16_where_only_that_fits(tmp_path, monkeypatch):
-    parameters = load(tiny_gptj(tmp_path)).checkpoint.parameters
     monkeypatch.setattr("generation.hardware.best_device", lambda: "cpu")
-    monkeypatch.setattr("generation.hardware.memory_of", lambda device: 3 * parameters)
+    monkeypatch.setattr("generation.hardware.has_bf16", lambda device: False)
+    roomy = load(tiny_gptj(tmp_path))
+    assert roomy.settings["dtype"] == "float32"
+    room = 3 * roomy.checkpoint.parameters
+    monkeypatch.setattr("generation.hardware.memory_of", lambda device: room)
     assert load(tmp_path).settings["dtype"] == "bfloat16"
 
 

@@ -51,7 +51,10 @@ class Command(ChainmarkCommand):
     def _publish_address(self, host: str, port: int) -> str:
         """Settle the site's address, which the children read from the environment."""
         if not os.environ.get("CHAINMARK_URL"):
-            os.environ["CHAINMARK_URL"] = f"http://{host.replace('0.0.0.0', '127.0.0.1')}:{port}"
+            if host == "0.0.0.0":
+                self.tell("Other machines are turned away until CHAINMARK_URL names this site.")
+                host = "127.0.0.1"
+            os.environ["CHAINMARK_URL"] = f"http://{host}:{port}"
         return os.environ["CHAINMARK_URL"].rstrip("/")
 
 
@@ -64,6 +67,6 @@ def _listen(host: str, port: int) -> socket.socket:
         if error.errno == errno.EADDRINUSE:
             raise Refusal(
                 f"Port {port} is in use, perhaps by another Chainmark. "
-                f"Stop that program, or choose another port with --port."
+                "Stop that program, or choose another port with --port."
             ) from None
         raise Refusal(f"Cannot listen on {host}, port {port}: {error.strerror}") from None

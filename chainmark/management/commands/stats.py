@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation.projects.models import NO_ERROR
+from annotation.annotations.content import NO_ERROR
 from annotation.quality.agreement import ANY_ERROR
 from annotation.quality.counts import project_stats
 from annotation.templatetags.wording import flag_name, type_in

@@ -17,7 +17,9 @@ def complete(engine, prompts, stop=()):
     return engine.complete(prompts, max_new_tokens=12, stop=stop)
 
 
-def test_gptj_writes_in_a_padded_batch_what_it_writes_alone(tmp_path):
+def test_gptj_writes_in_a_padded_batch_what_it_writes_alone(tmp_path, monkeypatch):
+    # Random weights leave near ties, which bf16's rounding could break either way.
+    monkeypatch.setattr("generation.hardware.has_bf16", lambda device: False)
     engine = load("gptj", local_folder=tiny_gptj(tmp_path))
     prompts = ["Is it?", "Is this the longer of the two?"]
     together = complete(engine, prompts)

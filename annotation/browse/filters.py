@@ -1,0 +1,163 @@
+"""The filters that a list keeps in its address. Pages and the API share them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from django import forms
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotation.annotations.checks import CHECKS
+from annotation.annotations.content import NO_ERROR
+from annotation.annotations.models import COUNTING, Annotation, Dispute, Revision, State
+from annotation.gold.models import GoldItem
+from annotation.projects.models import Project
+from annotation.questions.models import Chain, Split
+from annotation.review.models import Review, Verdict
+from annotation.rounds.models import Assignment, Purpose, Skip
+from annotation.text.fingerprints import folded
+
+Option = tuple[str, Q]
+
+
+class OneOf(forms.ChoiceField):
+    """A list of named conditions. Its cleaned value is the chosen one."""
+
+    def __init__(self, options: Mapping[str, Option], **kwargs: Any) -> None:
+        self.conditions = {key: condition for key, (_, condition) in options.items()}
+        choices = [("", "Any"), *((key, label) for key, (label, _) in options.items())]
+        super().__init__(choices=choices, required=False, **kwargs)
+
+    def clean(self, value: Any) -> Q:
+        return self.conditions.get(super().clean(value), Q())
+
+
+class Search(forms.CharField):
+    """Its cleaned value is the condition that a row holds the text, whatever the case."""
+
+    def __init__(self, holds: Callable[[str], Q]) -> None:
+        self.holds = holds
+        super().__init__(label="Search", required=False, max_length=500, widget=forms.SearchInput)
+
+    def clean(self, value: Any) -> Q:
+        sought = super().clean(value)
+        return self.holds(sought) if sought else Q()
+
+
+class Filters(forms.Form):
+    def __init__(self, data: Mapping[str, Any], project: Project) -> None:
+        super().__init__(data)
+        self.fields = self.fields_for(project)
+
+    def fields_for(self, project: Project) -> dict[str, forms.Field]:
+        raise NotImplementedError
+
+    def apply(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        """A filter that cannot be read matches nothing, so that no action reaches too far."""
+        return rows.filter(*self.cleaned_data.values()) if self.is_valid() else rows.none()
+
+
+class QuestionFilters(Filters):
+    def fields_for(self, project: Project) -> dict[str, forms.Field]:
+        has_chain = Q(Exists(Chain.objects.filter(question=OuterRef("pk"))))
+        return {
+            "search": Search(lambda text: _holds(text, "search_text") | Q(external_id=text)),
+            "split": OneOf(_each(Split.choices, "split")),
+            "has": OneOf(
+                {
+                    "chain": ("A chain", has_chain),
+                    "no_chain": ("No chain", ~has_chain),
+                    "no_reference": ("No reference", Q(reference="")),
+                }
+            ),
+        }
+
+
+class ChainFilters(Filters):
+    def fields_for(self, project: Project) -> dict[str, forms.Field]:
+        models = project.chains.exclude(model="").values_list("model", "model").distinct()
+        annotated = _has(Annotation.objects.counting())
+        return {
+            "search": Search(lambda text: _holds(text, "search_text", "question__search_text")),
+            "split": OneOf(_each(Split.choices, "question__split")),
+            "model": OneOf(_each(sorted(models), "model")),
+            "round": OneOf(
+                {
+                    str(round.pk): (round.name, _has(Assignment.objects.filter(round=round)))
+                    for round in project.rounds.order_by("pk")
+                }
+            ),
+            "state": OneOf(
+                {
+                    "annotated": ("Annotated", annotated),
+                    "not_annotated": ("Not annotated", ~annotated),
+                    "disagreeing": (
+                        "Annotators disagree",
+                        _has(Annotation.objects.filter(disagrees=True)),
+                    ),
+                    "final": (
+                        "Has a final annotation",
+                        _has(Annotation.objects.filter(is_final=True)),
+                    ),
+                    "gold": ("A gold item", _has(GoldItem.objects.filter(is_retired=False))),
+                    "skipped": ("Skipped", _has(Skip.objects.all())),
+                    "unparsed": ("Not parsed", Q(is_parsed=False)),
+                }
+            ),
+        }
+
+
+class AnnotationFilters(Filters):
+    def fields_for(self, project: Project) -> dict[str, forms.Field]:
+        annotators = project.annotators.select_related("user").order_by("pk")
+        types = {key: (each.name, Q(error_types__has=key)) for key, each in project.types.items()}
+        flags = {key: (each.name, Q(flags__has=key)) for key, each in CHECKS.items()}
+        faults = Review.objects.exclude(verdict=Verdict.ACCEPTED)
+        blind_misses = Revision.objects.filter(number=1, flags__has="answer_disagrees")
+        return {
+            "search": Search(_annotation_holds),
+            "round": OneOf(_each(project.rounds.order_by("pk").values_list("pk", "name"), "round")),
+            "annotator": OneOf(_each(((each.pk, str(each)) for each in annotators), "annotator")),
+            "state": OneOf(
+                {"counting": ("Counts", Q(state__in=COUNTING, purpose=Purpose.DATA))}
+                | _each(State.choices, "state")
+            ),
+            "type": OneOf({NO_ERROR: ("No error", Q(error_types=[]))} | types, label="Error type"),
+            "flag": OneOf(
+                {"any": ("Flagged", ~Q(flags=[])), "none": ("Not flagged", Q(flags=[]))} | flags
+            ),
+            "only": OneOf(
+                {
+                    "disputed": ("Disputes", Q(pk__in=Dispute.objects.values("annotation"))),
+                    "disagreeing": ("Disagreements", Q(disagrees=True)),
+                    "missed": (
+                        "Missed the reference at first",
+                        Q(pk__in=blind_misses.values("annotation")),
+                    ),
+                    "faulted": (
+                        "Corrected, returned or rejected",
+                        Q(pk__in=faults.values("revision__annotation")),
+                    ),
+                    "gold": ("Answers to gold items", ~Q(purpose=Purpose.DATA)),
+                    "final": ("Final annotations", Q(is_final=True)),
+                },
+                label="Only",
+            ),
+        }
+
+
+def _each(choices: Iterable[tuple[Any, Any]], field: str) -> dict[str, Option]:
+    return {str(value): (label, Q(**{field: value})) for value, label in choices}
+
+
+def _has(rows: QuerySet[Any]) -> Q:
+    return Q(Exists(rows.filter(chain=OuterRef("pk"))))
+
+
+def _holds(text: str, *fields: str) -> Q:
+    return Q(*((f"{field}__contains", folded(text)) for field in fields), _connector=Q.OR)
+
+
+def _annotation_holds(text: str) -> Q:
+    revisions = Revision.objects.filter(_holds(text, "search_text"), is_latest=True)
+    in_chain = _holds(text, "chain__search_text", "chain__question__search_text")
+    return in_chain | Q(pk__in=revisions.values("annotation"))

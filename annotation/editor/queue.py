@@ -1,0 +1,43 @@
+"""What an annotator works on next: returned work, then the chain in hand, then a new one."""
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+
+from accounts.models import User
+from annotation.editor.models import Draft
+from annotation.gold.models import Result
+from annotation.projects.models import Annotator, Project
+from annotation.rounds.claiming import claim
+from annotation.rounds.models import Assignment
+
+# A result is that of a qualification which the person has just finished.
+Next = Draft | Result | None
+
+
+@transaction.atomic
+def next_for(project: Project, user: User) -> Next:
+    return take_next(project.annotators.select_for_update(no_key=True).get(user=user))
+
+
+def take_next(annotator: Annotator) -> Next:
+    """The caller holds the annotator's row lock."""
+    held = Assignment.objects.filter(chain=OuterRef("chain"), annotator=annotator, is_done=False)
+    pending = list(
+        annotator.drafts.filter(is_pending=True)
+        .annotate(is_held=Exists(held))
+        .select_related("round", "chain__question")
+        .order_by("pk")
+    )
+    returned = [draft for draft in pending if draft.annotation_id]
+    if waiting := returned or [draft for draft in pending if draft.is_held]:
+        return waiting[0]
+
+    place = claim(annotator)
+    if not isinstance(place, Assignment):
+        return place
+    # A chain whose lease was lost comes back with what was typed.
+    earlier = (draft for draft in pending if draft.chain_id == place.chain_id)
+    draft: Draft = next(earlier, None) or Draft(annotator=annotator, chain=place.chain)
+    draft.round, draft.purpose = place.round, place.purpose
+    draft.save()
+    return draft

@@ -1,0 +1,135 @@
+"""The three ways to be done with a chain: submit, skip, and dispute its reference."""
+
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.db import transaction
+
+from accounts.models import User
+from accounts.refusal import Refusal
+from annotation.annotations.checks import REFERENCE_CHECKS, run_checks
+from annotation.annotations.content import Content
+from annotation.annotations.entering import Problem, content_of, problems_of
+from annotation.annotations.models import Annotation, Dispute, Revision, State
+from annotation.annotations.writing import add_annotations, add_revision, case_of, new_revision
+from annotation.editor.drafts import Save, lock_draft, take
+from annotation.editor.models import Draft
+from annotation.editor.queue import Next, take_next
+from annotation.projects.models import Project
+from annotation.rounds.claiming import complete
+from annotation.rounds.leases import release
+from annotation.rounds.models import Skip
+
+# How far back a description counts as a copy.
+RECENT_ANNOTATIONS = 50
+
+
+@dataclass(frozen=True)
+class Outcome:
+    draft: Draft
+    # With any, the work is still a draft.
+    problems: list[Problem] = field(default_factory=list)
+    shows_reference: bool = False
+    following: Next = None
+
+
+@transaction.atomic
+def submit(project: Project, user: User, key: UUID, save: Save, *, go_on: bool = True) -> Outcome:
+    """Store a revision. Then show the reference if it disagrees, or else take the next chain."""
+    if save.work is None:
+        raise Refusal("There is no work in this submit.")
+    draft = lock_draft(project, user, key)
+    content = content_of(save.work, project, draft.chain)
+
+    if _is_stored(draft, content):
+        if save.base == draft.version or save.tab == draft.tab:
+            draft.clear_work()
+    else:
+        take(draft, save)
+        case = case_of(project, draft.chain, content, _earlier_descriptions(draft, content))
+        findings = run_checks(case)
+        if problems := problems_of(save.work, findings, save.confirmed):
+            draft.save()
+            return Outcome(draft, problems)
+        revision = new_revision(
+            content,
+            flags=(check.id for check in findings),
+            author=user,
+            saw_reference=draft.saw_reference,
+            active_ms=draft.active_ms,
+        )
+        _store(draft, revision)
+
+    shows_reference = is_at_odds_with_reference(draft)
+    draft.saw_reference |= shows_reference
+    draft.save()
+    following = take_next(draft.annotator) if go_on and not shows_reference else None
+    return Outcome(draft, shows_reference=shows_reference, following=following)
+
+
+def is_at_odds_with_reference(draft: Draft) -> bool:
+    """Whether the annotator should now see the reference, and revise or dispute."""
+    annotation = draft.annotation
+    if annotation is None or not draft.annotator.project.reveals_reference:
+        return False
+    return not REFERENCE_CHECKS.isdisjoint(annotation.flags) and not hasattr(annotation, "dispute")
+
+
+@transaction.atomic
+def skip(project: Project, user: User, key: UUID, *, reason: str) -> None:
+    draft = lock_draft(project, user, key)
+    if draft.annotation_id:
+        raise Refusal("You have submitted this chain, so it cannot be skipped.")
+    if reason not in Skip.Reason.values:
+        raise Refusal("Choose a reason for skipping.")
+    draft.annotator.skips.create(round=draft.round, chain=draft.chain, reason=reason)
+    release(draft.annotator.assignments.filter(chain=draft.chain))
+    draft.delete()
+
+
+@transaction.atomic
+def dispute(project: Project, user: User, key: UUID, *, reason: str) -> Dispute:
+    draft = lock_draft(project, user, key)
+    if draft.annotation is None or not draft.saw_reference:
+        raise Refusal("A reference can be disputed once a submit has disagreed with it.")
+    made, _ = Dispute.objects.get_or_create(
+        annotation=draft.annotation, defaults={"reason": reason}
+    )
+    return made
+
+
+def _is_stored(draft: Draft, content: Content) -> bool:
+    """A repeated submit. Returned work, though, may be handed in again as it was."""
+    if draft.annotation is None or draft.annotation.state == State.RETURNED:
+        return False
+    return draft.annotation.latest.content == content
+
+
+def _store(draft: Draft, revision: Revision) -> None:
+    if draft.annotation:
+        add_revision(draft.annotation, revision, state=State.SUBMITTED)
+    else:
+        annotator, chain, round = draft.annotator, draft.chain, draft.round
+        complete(round=round, annotator=annotator, chain=chain, purpose=draft.purpose)
+        annotation = Annotation(
+            project=annotator.project,
+            chain=chain,
+            annotator=annotator,
+            round=round,
+            purpose=draft.purpose,
+        )
+        add_annotations([(annotation, [revision])])
+        draft.annotation = annotation
+    draft.is_pending = False
+    draft.clear_work()
+
+
+def _earlier_descriptions(draft: Draft, content: Content) -> list[str]:
+    if not content.errors:
+        return []
+    recent = draft.annotator.annotations.exclude(chain=draft.chain).order_by("-pk")
+    revisions = Revision.objects.filter(
+        annotation__in=recent.values("pk")[:RECENT_ANNOTATIONS], author=draft.annotator.user_id
+    )
+    data = revisions.values_list("data", flat=True)
+    return [error["description"] for each in data for error in each["errors"]]

@@ -1,0 +1,74 @@
+"""A qualification: the same gold items for everyone, a score, and then the answers."""
+
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef
+
+from accounts.refusal import Refusal
+from annotation.annotations.models import Revision
+from annotation.gold.models import GoldItem, Result
+from annotation.gold.serving import usable_items
+from annotation.projects.models import Annotator, Project
+from annotation.rounds.eligibility import is_new_to
+from annotation.rounds.models import Assignment, Purpose, Round
+
+
+@dataclass(frozen=True)
+class Answer:
+    item: GoldItem
+    # None where the chain was skipped.
+    given: Revision | None
+
+    @property
+    def is_right(self) -> bool:
+        given = self.given
+        return given is not None and self.item.accepts(given.error_types, given.first_wrong_step)
+
+
+def choose_qualification_items(project: Project, size: int | None) -> list[GoldItem]:
+    """Its answers are shown afterwards, so none may be someone's work in a round still running."""
+    running = Assignment.objects.filter(chain=OuterRef("chain"), purpose=Purpose.DATA).exclude(
+        round__state=Round.State.CLOSED
+    )
+    items = usable_items().filter(~Exists(running), project=project).order_by("pk")
+    if not (chosen := list(items[:size])):
+        raise Refusal(
+            "A qualification needs gold items whose rounds are closed. Open an accepted "
+            "annotation and choose “Make it gold”."
+        )
+    return chosen
+
+
+def next_qualification_item(round: Round, annotator: Annotator) -> GoldItem | None:
+    items = round.gold_items.filter(is_new_to(annotator), is_retired=False)
+    return items.select_related("chain__question").order_by("pk").first()
+
+
+def answers_of(round: Round, annotator: Annotator) -> list[Answer]:
+    """A person's first judgement of each item that this qualification put before them."""
+    firsts = Revision.objects.filter(
+        number=1, annotation__round=round, annotation__annotator=annotator
+    )
+    given = {first.annotation.chain_id: first for first in firsts.select_related("annotation")}
+    skipped = round.skips.filter(annotator=annotator).values_list("chain", flat=True)
+    items = round.gold_items.filter(chain__in=[*given, *skipped]).order_by("pk")
+    return [
+        Answer(item, given.get(item.chain_id))
+        for item in items.select_related("chain__question", "revision")
+    ]
+
+
+def grade(round: Round, annotator: Annotator) -> Result:
+    """Someone who had met every item before cannot be scored, and waits for a lead to admit them."""
+    answers = answers_of(round, annotator)
+    right = sum(answer.is_right for answer in answers)
+    has_passed = bool(answers) and 100 * right >= (round.pass_score or 0) * len(answers)
+    return round.results.create(
+        annotator=annotator, right=right, asked=len(answers), is_admitted=has_passed
+    )
+
+
+def set_admitted(result: Result, *, is_admitted: bool) -> None:
+    """A lead overrules the score."""
+    result.is_admitted = is_admitted
+    result.save(update_fields=["is_admitted"])

@@ -1,0 +1,39 @@
+"""Mixing gold into a round."""
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.crypto import salted_hmac
+
+from annotation.gold.models import GoldItem
+from annotation.guidelines.showing import is_shown
+from annotation.projects.models import Annotator
+from annotation.rounds.eligibility import is_new_to
+from annotation.rounds.models import Assignment, Purpose, Round
+
+
+def gold_is_due(round: Round, annotator: Annotator, *, done: int) -> bool:
+    """Exactly one chain in each run of so many is gold, at a place that nobody can work out."""
+    if not round.gold_every:
+        return False
+    run, place = divmod(done, round.gold_every)
+    secret = salted_hmac("gold", f"{round.pk} {annotator.pk} {run}", algorithm="sha256")
+    return place == int(secret.hexdigest(), 16) % round.gold_every
+
+
+def usable_items() -> QuerySet[GoldItem]:
+    return GoldItem.objects.filter(~is_shown(OuterRef("chain")), is_retired=False)
+
+
+def next_gold_item(annotator: Annotator) -> GoldItem | None:
+    """Leave alone the chains that a round or a qualification may still need this person for."""
+    unfinished = Round.objects.exclude(state=Round.State.CLOSED)
+    awaited = Assignment.objects.filter(
+        chain=OuterRef("chain"), round__in=unfinished, is_done=False, purpose=Purpose.DATA
+    )
+    items = usable_items().filter(
+        is_new_to(annotator),
+        ~Exists(awaited),
+        ~Exists(unfinished.filter(gold_items=OuterRef("pk"))),
+        project=annotator.project_id,
+    )
+    # At random, so that people who compare notes do not find the same chain at the same point.
+    return items.select_related("chain__question").order_by("?").first()

@@ -1,0 +1,77 @@
+"""Notes and replies on their way: to an inbox, and by e-mail where that is set up."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from django.conf import settings
+from django.core.mail import send_mass_mail
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts.models import User
+from accounts.refusal import Refusal
+from annotation.guidelines.showing import check_can_show
+from annotation.notes.models import Note, Receipt
+from annotation.projects.models import Annotator, Project, Role
+
+
+@transaction.atomic
+def send_note(note: Note, *, by: User) -> Note:
+    """Send a new note or a draft. With no annotator it goes to the team: its round's, if any."""
+    about = note.annotation
+    if note.pk and not Note.objects.filter(pk=note.pk, is_draft=True).update(is_draft=False):
+        raise Refusal("This note has been sent already.")
+    if about and note.annotator is None:
+        check_can_show(about.chain)
+    elif about and note.annotator != about.annotator:
+        raise Refusal("A note about an annotation goes to its own annotator, or to the team.")
+
+    readers = _members(note.project, Role.ANNOTATOR)
+    if note.annotator:
+        readers = _members(note.project).filter(annotators=note.annotator)
+        if not readers:
+            raise Refusal(f"{note.annotator} is not in the project, and cannot read a note.")
+    elif note.round and not about and not note.round.is_for_everyone:
+        readers = readers.filter(annotators__rounds=note.round)
+    note.round = about.round if about else note.round
+    note.author, note.is_draft, note.created_at = by, False, timezone.now()
+    note.save()
+    _deliver(note, readers)
+    return note
+
+
+@transaction.atomic
+def reply(note: Note, *, annotator: Annotator, text: str, by: User) -> Note:
+    """Add to one annotator's conversation with the leads. Nobody else sees it."""
+    answer = note.replies.create(project=note.project, annotator=annotator, author=by, text=text)
+    if by == annotator.user:
+        leads = _members(note.project, Role.LEAD)
+        involved = [note.author_id, *note.replies.values_list("author", flat=True)]
+        _deliver(answer, leads.filter(pk__in=involved).exclude(pk=by.pk) or leads)
+    else:
+        _deliver(answer, _members(note.project).filter(annotators=annotator))
+    return answer
+
+
+def can_be_told(annotator: Annotator | None) -> bool:
+    return bool(annotator and _members(annotator.project).filter(annotators=annotator).exists())
+
+
+def _members(project: Project, role: Role | None = None) -> QuerySet[User]:
+    memberships = project.memberships.filter(roles__has=role) if role else project.memberships
+    return User.objects.filter(pk__in=memberships.values("user"))
+
+
+def _deliver(note: Note, readers: Iterable[User]) -> None:
+    others = [reader for reader in readers if reader != note.author]
+    Receipt.objects.bulk_create(Receipt(note=note, user=reader) for reader in others)
+    if settings.SENDS_EMAIL:
+        # A mail server that is down is logged. The note is in the inbox all the same.
+        transaction.on_commit(partial(_email, note, others), robust=True)
+
+
+def _email(note: Note, readers: list[User]) -> None:
+    subject = " ".join(f"{note.project}: {note.subject}".split())
+    body = f"{note.author} wrote:\n\n{note.text}\n\n{settings.SITE_URL}{note.get_absolute_url()}\n"
+    send_mass_mail([(subject, body, None, [reader.email]) for reader in readers if reader.email])

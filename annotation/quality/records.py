@@ -1,0 +1,50 @@
+"""One annotator's figures in a round, and the rules for who needs a look."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import median
+
+from annotation.quality.shares import Share
+
+# Below this many, a share says more about luck than about the person.
+FEWEST = 4
+LOWEST_GOLD = 0.6
+LOWEST_ACCEPTED = 0.7
+HIGHEST_FLAGGED = 0.2
+FASTEST = 1 / 3
+
+
+@dataclass(frozen=True)
+class Record:
+    annotator: int
+    done: int = 0
+    skipped: int = 0
+    gold: Share = field(default_factory=Share)
+    # Of those reviewed: never corrected, returned or rejected.
+    accepted: Share = field(default_factory=Share)
+    flagged: Share = field(default_factory=Share)
+    median_ms: float | None = None
+
+
+def concerns(record: Record, team: Sequence[Record]) -> dict[str, str]:
+    """What a lead should look into, by the name of the figure. Flags and pace are relative."""
+    others = [other for other in team if other is not record]
+    flagged_elsewhere = sum(other.flagged.part for other in others) / max(
+        sum(other.flagged.whole for other in others), 1
+    )
+    paces = [other.median_ms for other in others if other.median_ms]
+    found = {}
+    if _rate(record.gold, unsure=1) < LOWEST_GOLD:
+        found["gold"] = "misses gold items"
+    if _rate(record.accepted, unsure=1) < LOWEST_ACCEPTED:
+        found["accepted"] = "is often corrected, returned or rejected"
+    if _rate(record.flagged, unsure=0) > max(HIGHEST_FLAGGED, 2 * flagged_elsewhere):
+        found["flagged"] = "is flagged far more than the others"
+    is_timed = record.done >= FEWEST and bool(paces)
+    if is_timed and record.median_ms is not None and record.median_ms < FASTEST * median(paces):
+        found["median_ms"] = "works over three times as fast as the others"
+    return found
+
+
+def _rate(share: Share, *, unsure: float) -> float:
+    return share.part / share.whole if share.whole >= FEWEST else unsure

@@ -1,0 +1,53 @@
+"""Changing a reference, and settling the disputes about it."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import User
+from accounts.refusal import Refusal
+from annotation.annotations.checks import REFERENCE_CHECKS, run_checks
+from annotation.annotations.models import Annotation, Dispute, Revision
+from annotation.annotations.writing import case_of
+from annotation.notes.models import Note
+from annotation.notes.sending import can_be_told, send_note
+from annotation.questions.models import Question
+from annotation.templatetags.wording import as_answer
+from annotation.text.answers import read_answer, same_answer
+
+
+@transaction.atomic
+def settle_reference(question: Question, *, reference: str, reason: str, by: User) -> bool:
+    """Keep or change the reference, tell those who disputed it, and say whether it changed."""
+    question.refresh_from_db(from_queryset=Question.objects.select_for_update(no_key=True))
+    project = question.project
+    if (new := read_answer(reference, project.kind, question.choices)) is None:
+        raise Refusal(f"“{reference}” is not an answer to this question.")
+    is_changed = not same_answer(new, question.reference, project.kind, question.choices)
+    if is_changed:
+        question.reference_changes.create(old=question.reference, new=new, reason=reason, lead=by)
+        question.reference = new
+        question.save(update_fields=["reference"])
+        recompute_flags(question)
+
+    outcome = f"The reference {'is now' if is_changed else 'stays'} {as_answer(new)}. {reason}"
+    for dispute in Dispute.objects.filter(annotation__chain__question=question, settled_at=None):
+        dispute.settled_at = timezone.now()
+        dispute.save(update_fields=["settled_at"])
+        about = dispute.annotation
+        if can_be_told(about.annotator):
+            note = Note(project=project, annotator=about.annotator, annotation=about)
+            note.text = f"Your dispute is settled. {outcome}".strip()
+            send_note(note, by=by)
+    return is_changed
+
+
+def recompute_flags(question: Question) -> None:
+    """Judge every revision against the question's reference as it is now."""
+    revisions = Revision.objects.filter(annotation__chain__question=question)
+    for revision in revisions.select_related("annotation__chain__question"):
+        case = case_of(question.project, revision.annotation.chain, revision.content)
+        failed = {check.id for check in run_checks(case)}
+        revision.flags = sorted(set(revision.flags) - REFERENCE_CHECKS | failed & REFERENCE_CHECKS)
+        revision.save(update_fields=["flags"])
+        if revision.is_latest:
+            Annotation.objects.filter(pk=revision.annotation_id).update(flags=revision.flags)

@@ -1,0 +1,185 @@
+"""What a lead can decide about an annotation."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from accounts.models import User
+from accounts.refusal import Refusal
+from annotation.annotations.checks import run_checks
+from annotation.annotations.entering import Problem, Work, content_of, problems_of
+from annotation.annotations.models import Annotation, Revision, State
+from annotation.annotations.writing import (
+    add_annotations,
+    add_revision,
+    case_of,
+    mark_disagreements,
+    new_revision,
+)
+from annotation.editor.models import Draft
+from annotation.gold.vouching import retire_gold
+from annotation.notes.models import Note
+from annotation.notes.sending import can_be_told, send_note
+from annotation.questions.models import Chain
+from annotation.review.models import Review, Verdict
+from annotation.rounds.leases import free_places, release
+from annotation.rounds.models import Assignment, Purpose
+
+BATCH_SIZE = 2_000
+
+
+class NotReady(Refusal):
+    """A lead's own work has to pass the editor's checks too."""
+
+    def __init__(self, problems: list[Problem]) -> None:
+        super().__init__(" ".join(problem.advice for problem in problems))
+        self.problems = problems
+
+
+@transaction.atomic
+def review(
+    annotation: Annotation, *, revision: int, verdict: Verdict, comment: str = "", by: User
+) -> Review:
+    """Accept, return or reject the revision that the lead has read."""
+    _lock(annotation, revision)
+    if verdict == Verdict.CORRECTED:
+        raise Refusal("A correction needs the corrected annotation.")
+    if verdict == Verdict.RETURNED:
+        if not comment:
+            raise Refusal("Say what the annotator should change.")
+        if not (can_be_told(annotation.annotator) and hasattr(annotation, "draft")):
+            raise Refusal("Its annotator cannot take it back. Correct it or reject it instead.")
+    if annotation.state == verdict and not comment:
+        earlier = annotation.latest.reviews.order_by("pk").last()
+        if earlier:
+            return earlier
+    return _record(annotation, verdict, comment, by)
+
+
+@transaction.atomic
+def correct(
+    annotation: Annotation,
+    work: Work,
+    *,
+    revision: int,
+    comment: str = "",
+    confirmed: Collection[str] = (),
+    by: User,
+) -> Review:
+    """Add the lead's revision and accept it. One that changes nothing is a plain acceptance."""
+    _lock(annotation, revision)
+    corrected = _checked(annotation.chain, work, confirmed, by)
+    if corrected.content == annotation.latest.content:
+        return _record(annotation, Verdict.ACCEPTED, comment, by)
+    add_revision(annotation, corrected, state=State(annotation.state))
+    retire_gold(annotation)
+    return _record(annotation, Verdict.CORRECTED, comment, by)
+
+
+@transaction.atomic
+def accept_all(annotations: QuerySet[Annotation], *, by: User) -> int:
+    """Accept those that wait for review, except any with an open dispute."""
+    waiting = annotations.filter(state=State.SUBMITTED).exclude(
+        dispute__isnull=False, dispute__settled_at=None
+    )
+    ids = list(waiting.order_by("pk").values_list("pk", flat=True))
+    accepted = 0
+    for start in range(0, len(ids), BATCH_SIZE):
+        batch = Annotation.objects.filter(
+            pk__in=ids[start : start + BATCH_SIZE], state=State.SUBMITTED
+        )
+        _outdate(Draft.objects.filter(annotation__in=batch))
+        latest = Revision.objects.filter(annotation__in=batch, is_latest=True)
+        Review.objects.bulk_create(
+            Review(revision_id=pk, verdict=Verdict.ACCEPTED, lead=by)
+            for pk in latest.values_list("pk", flat=True)
+        )
+        accepted += batch.update(state=State.ACCEPTED)
+    return accepted
+
+
+@transaction.atomic
+def choose_final(annotation: Annotation, *, revision: int, by: User) -> None:
+    """Accept an annotation as the one that training uses for its chain."""
+    if annotation.purpose != Purpose.DATA:
+        raise Refusal("An answer to a gold item does not count, so it cannot be the final one.")
+    Chain.objects.select_for_update(no_key=True).get(pk=annotation.chain_id)
+    review(annotation, revision=revision, verdict=Verdict.ACCEPTED, by=by)
+    annotation.chain.annotations.filter(is_final=True).update(is_final=False)
+    annotation.is_final = True
+    annotation.save(update_fields=["is_final"])
+
+
+@transaction.atomic
+def write_final(
+    chain: Chain, work: Work, *, confirmed: Collection[str] = (), by: User
+) -> Annotation:
+    """Store a lead's own annotation as the final one. It is no blind judgement."""
+    lead, _ = chain.project.annotators.get_or_create(user=by)
+    if own := chain.annotations.filter(annotator=lead).first():
+        correct(own, work, revision=own.latest.number, confirmed=confirmed, by=by)
+    else:
+        own = Annotation(project=chain.project, chain=chain, annotator=lead)
+        add_annotations([(own, [_checked(chain, work, confirmed, by)])])
+        release(lead.assignments.filter(chain=chain))
+        lead.drafts.filter(chain=chain).delete()
+    choose_final(own, revision=own.latest.number, by=by)
+    return own
+
+
+def _lock(annotation: Annotation, revision: int) -> None:
+    # The draft first: a submit holds that lock while it adds a revision.
+    list(Draft.objects.filter(annotation=annotation).select_for_update(no_key=True))
+    annotation.refresh_from_db(from_queryset=Annotation.objects.select_for_update(no_key=True))
+    vars(annotation).pop("latest", None)
+    if annotation.latest.number != revision:
+        raise Refusal("This annotation has been revised since you opened it. Read it again.")
+
+
+def _checked(chain: Chain, work: Work, confirmed: Collection[str], by: User) -> Revision:
+    content = content_of(work, chain.project, chain)
+    findings = run_checks(case_of(chain.project, chain, content))
+    if problems := problems_of(work, findings, confirmed):
+        raise NotReady(problems)
+    flags = (check.id for check in findings)
+    return new_revision(content, flags=flags, author=by, saw_reference=True)
+
+
+def _record(annotation: Annotation, verdict: Verdict, comment: str, by: User) -> Review:
+    state = State.ACCEPTED if verdict == Verdict.CORRECTED else State(verdict)
+    if (annotation.state == State.REJECTED) != (state == State.REJECTED):
+        _move_place(annotation, is_rejected=state == State.REJECTED)
+    if state != State.ACCEPTED:
+        annotation.is_final = False
+        retire_gold(annotation)
+    annotation.state = state
+    annotation.save(update_fields=["state", "is_final"])
+    _outdate(Draft.objects.filter(annotation=annotation), is_pending=state == State.RETURNED)
+    mark_disagreements([annotation.chain_id])
+
+    made = annotation.latest.reviews.create(verdict=verdict, comment=comment, lead=by)
+    if (comment or verdict != Verdict.ACCEPTED) and can_be_told(annotation.annotator):
+        note = Note(project=annotation.project, annotator=annotation.annotator, text=comment)
+        note.annotation, note.review = annotation, made
+        send_note(note, by=by)
+    return made
+
+
+def _outdate(drafts: QuerySet[Draft], *, is_pending: bool = False) -> None:
+    """Make a tab that is still open on these learn of the review before it saves."""
+    drafts.update(version=F("version") + 1, tab="", is_pending=is_pending)
+
+
+def _move_place(annotation: Annotation, *, is_rejected: bool) -> None:
+    """Rejecting reopens the place, so undoing a rejection needs it back."""
+    if annotation.round_id is None or annotation.purpose != Purpose.DATA:
+        return
+    place = {"round": annotation.round_id, "chain": annotation.chain_id}
+    if is_rejected:
+        own = Assignment.objects.filter(**place, annotator=annotation.annotator)
+        own.update(annotator=None, leased_until=None, is_done=False)
+        return
+    first = free_places().filter(**place).values("pk")[:1]
+    if not free_places().filter(pk__in=first).update(annotator=annotation.annotator, is_done=True):
+        raise Refusal("Someone else has taken this annotation's place, so it stays rejected.")

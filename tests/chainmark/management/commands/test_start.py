@@ -1,0 +1,106 @@
+"""The real command, with gunicorn and Celery under it."""
+
+import re
+import signal
+import socket
+from urllib.parse import urlencode, urlsplit
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from jobs.models import Job, JobState, Worker
+from tests import make
+from tests.processes import PATIENCE_SECONDS, Running, eventually, has_ended, shared_site
+
+ADDRESS = r"Chainmark is at (\S+) "
+LINK = r"works once:\n(\S+)\n"
+
+
+class Visitor:
+    """Enough of a browser to keep cookies and fill in a form."""
+
+    def __init__(self):
+        self._opener = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+
+    def get(self, url, body=None):
+        with self._opener.open(url, body, timeout=PATIENCE_SECONDS) as reply:
+            return reply.read().decode()
+
+    def submit(self, url, fields):
+        token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', self.get(url))[1]
+        return self.get(url, urlencode(fields | {"csrfmiddlewaretoken": token}).encode())
+
+
+@pytest.fixture
+def start(transactional_db, tmp_path):
+    def run(*options, **environment):
+        arguments = ["start", "--no-browser", "--port", "0", *options]
+        return Running(*arguments, folder=tmp_path, environment=shared_site() | environment)
+
+    return run
+
+
+@pytest.mark.sqlite
+def test_from_an_empty_home_to_an_admin_who_is_still_signed_in_after_a_restart(start, tmp_path):
+    empty = {"CHAINMARK_HOME": str(tmp_path / "my site"), "DATABASE_URL": "", "REDIS_URL": ""}
+    (tmp_path / "training.py").write_text("raise SystemExit('The package is shadowed.')")
+    visitor = Visitor()
+    with start("--no-workers", **empty) as site:
+        assert "No projects yet" in visitor.submit(site.printed(LINK), make.account("ada"))
+        assert "--accent" in visitor.get(f"{site.printed(ADDRESS)}/static/chainmark.css")
+    with start("--no-workers", **empty) as site:
+        assert "No projects yet" in visitor.get(site.printed(ADDRESS))
+        assert not re.search(LINK, site.output)
+
+
+@pytest.mark.parametrize(
+    ("number", "status"), [(signal.SIGINT, 0), (signal.SIGTERM, 0), (signal.SIGKILL, -9)]
+)
+def test_a_signal_ends_every_child_and_frees_the_port(start, number, status):
+    with start() as site:
+        url = site.printed(ADDRESS)
+        assert Visitor().get(f"{url}/health/") == "ok\n"
+        site.wait_for(lambda: Worker.objects.alive().count() == 2)
+        children = site.descendants()
+        assert len(children) >= 4
+
+        site.process.send_signal(number)
+        assert site.process.wait(PATIENCE_SECONDS) == status
+        eventually(lambda: all(map(has_ended, children)))
+    socket.create_server(("127.0.0.1", urlsplit(url).port)).close()
+    assert not Worker.objects.exists()
+    assert "Traceback" not in site.output
+
+
+def test_a_server_that_dies_is_started_again(start):
+    with start("--no-workers") as site:
+        health = f"{site.printed(ADDRESS)}/health/"
+        Visitor().get(health)
+        [server] = [child for child in site.descendants() if child.ppid() == site.process.pid]
+        server.kill()
+        assert site.printed(r"The (.*) ended with status -9") == "web server"
+        assert Visitor().get(health) == "ok\n"
+
+
+def test_without_the_model_the_demo_still_opens_and_says_why(start, tmp_path):
+    no_model = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
+    with start("--demo", **no_model) as site:
+        link = site.printed(LINK)
+        site.wait_for(Job.objects.filter(kind="generation", state=JobState.FAILED).exists)
+        visitor = Visitor()
+        assert "flan-t5-base could not be downloaded" in visitor.submit(link, make.account("ada"))
+        assert "Isaac Newton" in visitor.get(f"{site.printed(ADDRESS)}/p/demo/questions/?q=Newton")
+
+
+def test_a_busy_port_is_refused_before_anything_is_added(db):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(CommandError, match=f"Port {port} is in use.* --port"):
+            call_command("start", "--demo", port=port)
+    assert not Job.objects.exists()
+
+
+def test_a_number_that_is_no_port_is_refused(db):
+    with pytest.raises(CommandError, match="70000 is not a port"):
+        call_command("start", port=70_000)
