@@ -3,14 +3,24 @@
 from itertools import count
 
 from accounts.models import User
-from annotation.annotations.checks import run_checks
+from annotation.annotations.checks import CHECKS, run_checks
 from annotation.annotations.content import Content
+from annotation.annotations.entering import Work
 from annotation.annotations.models import Annotation
 from annotation.annotations.writing import add_annotations, case_of, new_revision
+from annotation.editor.drafts import Save
+from annotation.editor.queue import next_for
+from annotation.editor.submitting import submit
+from annotation.gold.vouching import make_gold
 from annotation.projects.creating import create_project
 from annotation.projects.team import add_roles
 from annotation.questions.models import Chain, Question
 from annotation.questions.storing import add_chains, add_questions
+from annotation.review.models import Verdict
+from annotation.review.verdicts import review
+from annotation.rounds.lifecycle import move
+from annotation.rounds.models import Round
+from annotation.rounds.planning import create_round
 from annotation.text.answers import AnswerKind
 
 PASSWORD = "a long test phrase"
@@ -77,6 +87,44 @@ def annotation(chain, content=None, **fields):
     made = Annotation(project=chain.project, chain=chain, **fields)
     add_annotations([(made, [new_revision(content, flags=flags)])])
     return made
+
+
+def open_round(project, chains=None, team=(), **fields):
+    """An open round of the chains in a list, in that order, or of so many new ones (3)."""
+    if not isinstance(chains, list):
+        chains = [chain(project) for _ in range(3 if chains is None else chains)]
+    made = create_round(Round(project=project, **fields), chains=[c.pk for c in chains], team=team)
+    move(made, Round.State.OPEN)
+    return made
+
+
+def draft(annotator):
+    """The draft of a person's next chain."""
+    return next_for(annotator.project, annotator.user)
+
+
+def save(draft, content=None, **fields):
+    """What a tab that is up to date with a draft sends."""
+    sent = {"tab": "tab", "base": draft.version, "version": draft.version + 1}
+    return Save(work=Work.of(content or flawed()), **sent | fields)
+
+
+def submitted(annotator, content=None):
+    """A person's annotation of their next chain, past whatever the editor asks."""
+    held = draft(annotator)
+    sent = save(held, content, confirmed=list(CHECKS))
+    outcome = submit(annotator.project, annotator.user, held.key, sent, go_on=False)
+    assert not outcome.problems
+    return outcome.draft.annotation
+
+
+def gold(project, count=1):
+    """Gold items on new chains. `flawed()` is a right answer to each, and `clean()` a wrong one."""
+    voucher = user("voucher")
+    annotations = [annotation(chain(project)) for _ in range(count)]
+    for each in annotations:
+        review(each, revision=1, verdict=Verdict.ACCEPTED, by=voucher)
+    return [make_gold(each) for each in annotations]
 
 
 def account(username):
