@@ -1,5 +1,6 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from knox.models import AbstractAuthToken
 
 
 class User(AbstractUser):
@@ -10,3 +11,9 @@ class SetupLink(models.Model):
     """The one-time link at which the first admin sets a password."""
 
     secret_hash = models.CharField(max_length=64, unique=True)
+
+
+class Token(AbstractAuthToken):
+    """A personal API token. Only its hash and its first characters are stored."""
+
+    name = models.CharField(max_length=100)

@@ -19,13 +19,16 @@ MEDIA_ROOT = HOME / "files"
 
 # Address and security
 
-SITE_URL = (env.str("CHAINMARK_URL", "") or "http://127.0.0.1:8000").rstrip("/")
-_site = urlsplit(SITE_URL)
+_site = urlsplit(env.str("CHAINMARK_URL", "") or "http://127.0.0.1:8000")
+# Without the prefix, which every path from `reverse` has.
+SITE_URL = f"{_site.scheme}://{_site.netloc}"
+FORCE_SCRIPT_NAME = _site.path.rstrip("/")
 
 DEBUG = False
 SECRET_KEY = env.str("CHAINMARK_SECRET_KEY", "") or secret_key(HOME)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", _site.hostname or ""]
-CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = FORCE_SCRIPT_NAME or "/"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
 # Cookies ignore the port, so Django's usual names would clash with other sites on this host.
 SESSION_COOKIE_NAME = "chainmark_session"
@@ -99,6 +102,9 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "knox",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -148,7 +154,7 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
-STATIC_URL = "static/"
+STATIC_URL = f"{FORCE_SCRIPT_NAME}/static/"
 STATICFILES_DIRS = [_root / "static"] if _is_checkout else []
 WHITENOISE_USE_FINDERS = True
 USE_I18N = False
@@ -167,6 +173,41 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "projects"
+
+# The API
+
+API_REQUESTS_PER_MINUTE = env.int("CHAINMARK_API_RATE", 600)
+KNOX_TOKEN_MODEL = "accounts.Token"
+# Its migrations would make a table for the model that ours replaces.
+MIGRATION_MODULES = {"knox": None}
+REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer", "TOKEN_PREFIX": "cm_"}
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["accounts.api.admitting.BearerToken"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_THROTTLE_CLASSES": ["accounts.api.admitting.RateLimit"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "accounts.api.parsing.AlwaysJSON",
+    "DEFAULT_PARSER_CLASSES": ["accounts.api.parsing.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "accounts.api.paging.Cursors",
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_SCHEMA_CLASS": "accounts.api.schema.Schema",
+    "EXCEPTION_HANDLER": "accounts.api.errors.error_reply",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Chainmark API",
+    "DESCRIPTION": f"[Make a token]({FORCE_SCRIPT_NAME}/accounts/tokens/), and press Authorize.",
+    "SERVERS": [{"url": FORCE_SCRIPT_NAME or "/"}],
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": r"/api/v1(/projects/\{project\}(?=/.))?",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SORT_OPERATIONS": False,
+    # Without its default hook, choices stay beside their fields and need no names.
+    "POSTPROCESSING_HOOKS": [],
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+}
 
 # E-mail
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from accounts.refusal import Refusal
 from annotation.annotations.checks import Check, Finding
 from annotation.annotations.content import Content, Correction, Error
+from annotation.annotations.models import Annotation
 from annotation.projects.models import Project
 from annotation.questions.models import Chain
 from annotation.text.answers import read_answer
@@ -63,6 +64,16 @@ def content_of(work: Work, project: Project, chain: Chain) -> Content:
             steps=[originals.get(line, line) for line in lines],
         ),
     )
+
+
+def retired_types(work: Work, project: Project, earlier: Annotation | None) -> list[Problem]:
+    """A retired type may stay in an annotation that has it, but cannot enter one."""
+    marked = [project.types[key] for key in work.error_types]
+    return [
+        Problem("retired_type", "errors", f"“{each}” has been retired. Choose another type.")
+        for each in marked
+        if each.is_retired and not (earlier and each.key in earlier.error_types)
+    ]
 
 
 def problems_of(

@@ -36,7 +36,9 @@ class AnnotationQuerySet(models.QuerySet["Annotation"]):
 class Annotation(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="annotations")
     chain = models.ForeignKey(Chain, models.CASCADE, related_name="annotations")
-    annotator = models.ForeignKey(Annotator, models.RESTRICT, null=True, related_name="annotations")
+    annotator = models.ForeignKey(
+        Annotator, models.RESTRICT, null=True, related_name="annotations", db_index=False
+    )
     round = models.ForeignKey(Round, models.RESTRICT, null=True, related_name="annotations")
     purpose = models.CharField(max_length=13, choices=Purpose, default=Purpose.DATA)
     state = models.CharField(max_length=9, choices=State, default=State.SUBMITTED)
@@ -58,6 +60,7 @@ class Annotation(models.Model):
                 fields=["chain"], condition=Q(is_final=True), name="one_final_annotation"
             ),
         ]
+        indexes = [models.Index(fields=["annotator", "id"], name="own_annotations")]
 
     def get_absolute_url(self) -> str:
         return reverse("annotation", args=[self.project.slug, self.pk])

@@ -1,11 +1,10 @@
 """The one way in for annotations and their revisions."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, F, OuterRef
 
 from annotation.annotations.checks import Case
 from annotation.annotations.content import Content
@@ -53,20 +52,20 @@ def add_annotations(histories: Sequence[tuple[Annotation, Sequence[Revision]]]) 
             revision.annotation, revision.number = annotation, number
             revision.is_latest = number == len(revisions)
     Revision.objects.bulk_create(revision for _, revisions in histories for revision in revisions)
-    # After the commit, so that of two submits at one moment the later sees the earlier.
-    chains = {annotation.chain_id for annotation, _ in histories}
-    transaction.on_commit(partial(mark_disagreements, chains), robust=True)
+    mark_disagreements({annotation.chain_id for annotation, _ in histories})
 
 
 @transaction.atomic(savepoint=False)
 def add_revision(annotation: Annotation, revision: Revision, *, state: State) -> None:
-    """Follow the latest revision with another. The caller has locked out other writers."""
+    """Follow the latest revision with another. The caller holds the question's lock."""
     revision.annotation, revision.number = annotation, annotation.latest.number + 1
     annotation.revisions.filter(is_latest=True).update(is_latest=False)
     revision.save()
     _mirror(annotation, revision)
     annotation.state = state
     annotation.save(update_fields=["error_types", "flags", "state"])
+    # Returned work did not count, and now does again.
+    mark_disagreements([annotation.chain_id])
 
 
 def mark_disagreements(chains: Collection[int]) -> None:
@@ -76,7 +75,8 @@ def mark_disagreements(chains: Collection[int]) -> None:
     at_odds = blind.filter(
         Exists(others.exclude(error_types=OuterRef("error_types"))), annotation=OuterRef("pk")
     )
-    Annotation.objects.filter(chain__in=chains).update(disagrees=Exists(at_odds))
+    outdated = Annotation.objects.filter(chain__in=chains).exclude(disagrees=Exists(at_odds))
+    outdated.update(disagrees=~F("disagrees"))
 
 
 def _mirror(annotation: Annotation, latest: Revision) -> None:

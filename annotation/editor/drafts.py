@@ -12,8 +12,8 @@ from accounts.refusal import Refusal
 from annotation.annotations.entering import Work
 from annotation.editor.models import Draft
 from annotation.projects.models import Project
-from annotation.rounds.leases import lease_end
-from annotation.rounds.models import Assignment
+from annotation.questions.models import Chain
+from annotation.rounds.leases import renew
 
 Version = Annotated[int, Field(ge=0, lt=2**30)]
 
@@ -34,7 +34,7 @@ class Save(BaseModel):
 
 class Stale(Refusal):
     def __init__(self, draft: Draft) -> None:
-        event = "changed in another tab" if draft.work else "submitted or reviewed"
+        event = "changed in another tab" if draft.tab else "submitted or reviewed"
         super().__init__(f"This chain has been {event} since this page was loaded.")
         self.version = draft.version
 
@@ -45,14 +45,15 @@ def drafts_of(project: Project, user: User) -> QuerySet[Draft]:
 
 
 def lock_draft(project: Project, user: User, key: UUID) -> Draft:
-    """Lock the annotator too, so that one person's tabs take turns."""
-    same_question = Draft.objects.filter(
-        annotator=OuterRef("annotator"), chain__question=OuterRef("chain__question")
+    """Lock its annotator, so that one person's tabs take turns, and then its question."""
+    siblings = Chain.objects.filter(question=OuterRef(OuterRef("chain__question")))
+    revealing = Draft.objects.filter(
+        annotator=OuterRef("annotator"), chain__in=siblings, saw_reference=True
     )
-    drafts = drafts_of(project, user).annotate(
-        saw_it_elsewhere=Exists(same_question.filter(saw_reference=True))
-    )
-    draft = drafts.select_for_update(of=["self", "annotator"], no_key=True).filter(key=key).first()
+    drafts = drafts_of(project, user).annotate(saw_it_elsewhere=Exists(revealing))
+    # PostgreSQL locks them in this order, which is that of `annotations.locking`.
+    locked = drafts.select_for_update(of=["annotator", "chain__question", "self"], no_key=True)
+    draft = locked.filter(key=key).first()
     if draft is None:
         raise Refusal("You have skipped this chain, or it is not yours.")
     draft.saw_reference |= draft.saw_it_elsewhere
@@ -66,8 +67,7 @@ def save_draft(project: Project, user: User, key: UUID, save: Save) -> Draft:
     draft = lock_draft(project, user, key)
     take(draft, save)
     draft.save()
-    held = Assignment.objects.filter(chain=draft.chain, annotator=draft.annotator, is_done=False)
-    held.update(leased_until=lease_end())
+    renew(annotator=draft.annotator, chain=draft.chain)
     return draft
 
 
@@ -76,9 +76,7 @@ def take(draft: Draft, save: Save) -> None:
     draft.active_ms = max(draft.active_ms, save.active_ms)
     if save.work is None:
         return
-    # A tab may be ahead of what it knows, when the reply to its last save was lost.
-    follows_itself = save.tab == draft.tab and save.version >= draft.version
-    if save.base != draft.version and not follows_itself:
+    if not is_current(draft, save):
         raise Stale(draft)
     if draft.annotation and not draft.annotation.is_open_to_its_annotator:
         raise Refusal("A lead has reviewed this annotation, so it can no longer be changed.")
@@ -86,8 +84,15 @@ def take(draft: Draft, save: Save) -> None:
     draft.version = max(save.version, draft.version)
 
 
+def is_current(draft: Draft, save: Save) -> bool:
+    # A tab may be ahead of what it knows, when the reply to its last save was lost.
+    follows_itself = save.tab == draft.tab and save.version >= draft.version
+    return save.base == draft.version or follows_itself
+
+
 def current_work(draft: Draft) -> Work:
-    if draft.work:
+    """What the editor shows: what was typed, unless a review has overtaken it."""
+    if draft.work and (draft.annotation is None or draft.annotation.is_open_to_its_annotator):
         return Work.model_validate(draft.work)
     if draft.annotation:
         return Work.of(draft.annotation.latest.content)

@@ -8,7 +8,8 @@ from annotation.editor.models import Draft
 from annotation.gold.models import Result
 from annotation.projects.models import Annotator, Project
 from annotation.rounds.claiming import claim
-from annotation.rounds.models import Assignment
+from annotation.rounds.leases import renew
+from annotation.rounds.models import Assignment, Round
 
 # A result is that of a qualification which the person has just finished.
 Next = Draft | Result | None
@@ -16,7 +17,11 @@ Next = Draft | Result | None
 
 @transaction.atomic
 def next_for(project: Project, user: User) -> Next:
-    return take_next(project.annotators.select_for_update(no_key=True).get(user=user))
+    annotator = project.annotators.select_for_update(no_key=True).get(user=user)
+    following = take_next(annotator)
+    if isinstance(following, Draft):
+        renew(annotator=annotator, chain=following.chain)
+    return following
 
 
 def take_next(annotator: Annotator) -> Next:
@@ -29,7 +34,9 @@ def take_next(annotator: Annotator) -> Next:
         .order_by("pk")
     )
     returned = [draft for draft in pending if draft.annotation_id]
-    if waiting := returned or [draft for draft in pending if draft.is_held]:
+    # A claim at the moment that its round closed can outlast the release of that round's places.
+    in_hand = [each for each in pending if each.is_held and each.round.state != Round.State.CLOSED]
+    if waiting := returned or in_hand:
         return waiting[0]
 
     place = claim(annotator)

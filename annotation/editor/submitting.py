@@ -9,14 +9,14 @@ from accounts.models import User
 from accounts.refusal import Refusal
 from annotation.annotations.checks import REFERENCE_CHECKS, run_checks
 from annotation.annotations.content import Content
-from annotation.annotations.entering import Problem, content_of, problems_of
+from annotation.annotations.entering import Problem, content_of, problems_of, retired_types
 from annotation.annotations.models import Annotation, Dispute, Revision, State
 from annotation.annotations.writing import add_annotations, add_revision, case_of, new_revision
-from annotation.editor.drafts import Save, lock_draft, take
+from annotation.editor.drafts import Save, is_current, lock_draft, save_draft, take
 from annotation.editor.models import Draft
 from annotation.editor.queue import Next, take_next
 from annotation.projects.models import Project
-from annotation.rounds.claiming import complete
+from annotation.rounds.claiming import PlaceLost, complete
 from annotation.rounds.leases import release
 from annotation.rounds.models import Skip
 
@@ -33,22 +33,34 @@ class Outcome:
     following: Next = None
 
 
-@transaction.atomic
 def submit(project: Project, user: User, key: UUID, save: Save, *, go_on: bool = True) -> Outcome:
     """Store a revision. Then show the reference if it disagrees, or else take the next chain."""
+    try:
+        return _submit(project, user, key, save, go_on=go_on)
+    except PlaceLost:
+        # The chain may yet come back to this person.
+        save_draft(project, user, key, save)
+        raise
+
+
+@transaction.atomic
+def _submit(project: Project, user: User, key: UUID, save: Save, *, go_on: bool) -> Outcome:
     if save.work is None:
         raise Refusal("There is no work in this submit.")
     draft = lock_draft(project, user, key)
     content = content_of(save.work, project, draft.chain)
+    # A changed reference is shown with no submit to record it.
+    draft.saw_reference |= is_at_odds_with_reference(draft)
 
     if _is_stored(draft, content):
-        if save.base == draft.version or save.tab == draft.tab:
+        if is_current(draft, save):
             draft.clear_work()
     else:
         take(draft, save)
         case = case_of(project, draft.chain, content, _earlier_descriptions(draft, content))
         findings = run_checks(case)
-        if problems := problems_of(save.work, findings, save.confirmed):
+        retired = retired_types(save.work, project, draft.annotation)
+        if problems := retired or problems_of(save.work, findings, save.confirmed):
             draft.save()
             return Outcome(draft, problems)
         revision = new_revision(
@@ -90,12 +102,15 @@ def skip(project: Project, user: User, key: UUID, *, reason: str) -> None:
 @transaction.atomic
 def dispute(project: Project, user: User, key: UUID, *, reason: str) -> Dispute:
     draft = lock_draft(project, user, key)
-    if draft.annotation is None or not draft.saw_reference:
-        raise Refusal("A reference can be disputed once a submit has disagreed with it.")
-    made, _ = Dispute.objects.get_or_create(
-        annotation=draft.annotation, defaults={"reason": reason}
-    )
-    return made
+    if earlier := Dispute.objects.filter(annotation__draft=draft).first():
+        return earlier
+    if draft.annotation is None or not is_at_odds_with_reference(draft):
+        raise Refusal("A reference can be disputed once you have been shown that it disagrees.")
+    if not reason.strip():
+        raise Refusal("Say why the reference is wrong.")
+    draft.saw_reference = True
+    draft.save()
+    return Dispute.objects.create(annotation=draft.annotation, reason=reason.strip())
 
 
 def _is_stored(draft: Draft, content: Content) -> bool:
@@ -128,8 +143,11 @@ def _earlier_descriptions(draft: Draft, content: Content) -> list[str]:
     if not content.errors:
         return []
     recent = draft.annotator.annotations.exclude(chain=draft.chain).order_by("-pk")
-    revisions = Revision.objects.filter(
-        annotation__in=recent.values("pk")[:RECENT_ANNOTATIONS], author=draft.annotator.user_id
-    )
-    data = revisions.values_list("data", flat=True)
-    return [error["description"] for each in data for error in each["errors"]]
+    revisions = Revision.objects.filter(annotation__in=recent.values("pk")[:RECENT_ANNOTATIONS])
+    # The author is picked out here, or the database might start from all that they ever wrote.
+    return [
+        error["description"]
+        for author, data in revisions.values_list("author", "data")
+        if author == draft.annotator.user_id
+        for error in data["errors"]
+    ]

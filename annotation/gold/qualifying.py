@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from accounts.refusal import Refusal
@@ -10,6 +11,7 @@ from annotation.gold.models import GoldItem, Result
 from annotation.gold.serving import usable_items
 from annotation.projects.models import Annotator, Project
 from annotation.rounds.eligibility import is_new_to
+from annotation.rounds.leases import release
 from annotation.rounds.models import Assignment, Purpose, Round
 
 
@@ -51,7 +53,7 @@ def answers_of(round: Round, annotator: Annotator) -> list[Answer]:
     )
     given = {first.annotation.chain_id: first for first in firsts.select_related("annotation")}
     skipped = round.skips.filter(annotator=annotator).values_list("chain", flat=True)
-    items = round.gold_items.filter(chain__in=[*given, *skipped]).order_by("pk")
+    items = round.gold_items.filter(chain__in=[*given, *skipped], is_retired=False).order_by("pk")
     return [
         Answer(item, given.get(item.chain_id))
         for item in items.select_related("chain__question", "revision")
@@ -59,16 +61,26 @@ def answers_of(round: Round, annotator: Annotator) -> list[Answer]:
 
 
 def grade(round: Round, annotator: Annotator) -> Result:
-    """Someone who had met every item before cannot be scored, and waits for a lead to admit them."""
+    """One who had met every item before cannot be scored, and waits for a lead to admit them."""
     answers = answers_of(round, annotator)
     right = sum(answer.is_right for answer in answers)
     has_passed = bool(answers) and 100 * right >= (round.pass_score or 0) * len(answers)
-    return round.results.create(
-        annotator=annotator, right=right, asked=len(answers), is_admitted=has_passed
-    )
+    score = {"right": right, "asked": len(answers), "is_admitted": has_passed}
+    result, _ = round.results.get_or_create(annotator=annotator, defaults=score)
+    return result
 
 
+def grade_finished(round: Round) -> None:
+    """Grade those who answered the last item and left before they were given their result."""
+    for annotator in Annotator.objects.filter(pk__in=round.annotations.values("annotator")):
+        if next_qualification_item(round, annotator) is None:
+            grade(round, annotator)
+
+
+@transaction.atomic
 def set_admitted(result: Result, *, is_admitted: bool) -> None:
     """A lead overrules the score."""
     result.is_admitted = is_admitted
     result.save(update_fields=["is_admitted"])
+    if not is_admitted:
+        release(result.annotator.assignments.filter(round__qualification=result.round))

@@ -35,5 +35,7 @@ def next_gold_item(annotator: Annotator) -> GoldItem | None:
         ~Exists(unfinished.filter(gold_items=OuterRef("pk"))),
         project=annotator.project_id,
     )
-    # At random, so that people who compare notes do not find the same chain at the same point.
-    return items.select_related("chain__question").order_by("?").first()
+    # One whose lease was lost comes back, like any other chain. Otherwise at random, so that
+    # people who compare notes do not find the same chain at the same point.
+    is_begun = Exists(annotator.drafts.filter(chain=OuterRef("chain")))
+    return items.select_related("chain__question").order_by(is_begun.desc(), "?").first()

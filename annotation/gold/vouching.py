@@ -6,6 +6,7 @@ from django.db import transaction
 
 from accounts.refusal import Refusal
 from annotation.annotations.content import NO_ERROR
+from annotation.annotations.locking import lock_questions
 from annotation.annotations.models import Annotation, State
 from annotation.gold.models import GoldItem
 
@@ -15,20 +16,26 @@ def make_gold(
     annotation: Annotation, *, types: Collection[str] = (), steps: Collection[int] = ()
 ) -> GoldItem:
     """Its own types always pass, and `types` as well. With no `steps`, any first step does."""
-    annotation.refresh_from_db(from_queryset=Annotation.objects.select_for_update(no_key=True))
+    lock_questions([annotation.chain.question_id])
+    annotation.refresh_from_db()
     if annotation.state != State.ACCEPTED:
         raise Refusal("Only an accepted annotation can become a gold item.")
+    if unknown := set(types) - {NO_ERROR, *annotation.project.types}:
+        raise Refusal(f"This project has no error type “{min(unknown)}”.")
+    if unknown_steps := set(steps) - set(range(len(annotation.chain.steps) + 1)):
+        raise Refusal(f"The chain has no step {min(unknown_steps)}.")
     revision = annotation.revisions.get(is_latest=True)
-    own_step = {revision.first_wrong_step} if steps and revision.error_types else set()
-    if None in own_step:
-        raise Refusal("This annotation names no step, so it would fail. Leave the steps empty.")
+    if steps and revision.error_types:
+        if revision.first_wrong_step is None:
+            raise Refusal("This annotation names no step, so it would fail. Leave the steps empty.")
+        steps = [*steps, revision.first_wrong_step]
     item, _ = GoldItem.objects.update_or_create(
         chain=annotation.chain,
         defaults={
             "project": annotation.project,
             "revision": revision,
-            "acceptable_types": {*types, *(revision.error_types or [NO_ERROR])},
-            "acceptable_steps": sorted({*steps, *own_step}),
+            "acceptable_types": sorted({*types, *(revision.error_types or [NO_ERROR])}),
+            "acceptable_steps": sorted(set(steps)),
             "is_retired": False,
         },
     )

@@ -16,7 +16,12 @@ from annotation.rounds.models import Round
 @transaction.atomic
 def publish(project: Project, *, text: str, summary: str, based_on: int, by: User) -> Guidelines:
     current = _lock(project)
-    if based_on != current.number and project.guidelines.get(number=based_on).text != current.text:
+    # A browser sends its line ends as CRLF, which would make every line a change.
+    text = text.replace("\r\n", "\n")
+    if not text.strip():
+        raise Refusal("The guidelines cannot be empty.")
+    # A pin since then has left the text as it was, and is no conflict.
+    if not project.guidelines.filter(number=based_on, text=current.text).exists():
         raise Refusal(
             f"Version {current.number} was published while you wrote. Read it in another tab and "
             "take over its changes. Publishing again replaces it with your text."
@@ -38,6 +43,8 @@ def pin(annotation: Annotation, *, comment: str, by: User) -> Guidelines:
 @transaction.atomic
 def unpin(project: Project, example: Example, *, by: User) -> Guidelines:
     current = _lock(project)
+    if not current.examples.contains(example):
+        return current
     others = current.examples.exclude(pk=example.pk)
     return _follow(current, current.text, others, "An example was taken out.", by)
 

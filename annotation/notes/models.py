@@ -24,6 +24,9 @@ class Note(models.Model):
     is_draft = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
+    def get_absolute_url(self) -> str:
+        return reverse("note", args=[self.project.slug, self.parent_id or self.pk])
+
     @property
     def subject(self) -> str:
         if self.parent:
@@ -32,9 +35,6 @@ class Note(models.Model):
             what = self.review.get_verdict_display() if self.review else "A note"
             return f"{what}: {Truncator(self.annotation.chain.question.text).chars(120)}"
         return f"A note on {self.round}" if self.round else "A note"
-
-    def get_absolute_url(self) -> str:
-        return reverse("note", args=[self.project.slug, self.parent_id or self.pk])
 
 
 class Receipt(models.Model):

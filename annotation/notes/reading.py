@@ -13,7 +13,9 @@ def visible_notes(project: Project, user: User, *, is_lead: bool) -> QuerySet[No
     if is_lead:
         return project.notes.all()
     received = Exists(Receipt.objects.filter(note=OuterRef("pk"), user=user))
-    return project.notes.filter(Q(annotator__user=user) | received, is_draft=False)
+    # One who was a lead has receipts for other people's conversations too.
+    to_the_team = Q(received, annotator=None)
+    return project.notes.filter(Q(annotator__user=user) | to_the_team, is_draft=False)
 
 
 def unread(project: Project, user: User) -> QuerySet[Receipt]:

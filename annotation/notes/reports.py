@@ -1,29 +1,41 @@
-"""The report that each annotator of a pilot gets, drafted for a lead to edit and send."""
+"""The report that each annotator of a pilot gets, drafted for a lead to edit and send.
+
+It counts answers to gold items like any other work, since a gap would show which they are.
+"""
 
 from collections.abc import Iterator
 
 from django.db import transaction
 
-from annotation.annotations.checks import CHECKS
+from annotation.annotations.checks import REFERENCE_CHECKS
 from annotation.annotations.content import NO_ERROR
+from annotation.annotations.models import COUNTING, Annotation
 from annotation.notes.models import Note
-from annotation.quality.counts import count_annotations
 from annotation.quality.figures import Figures, renew_figures
 from annotation.quality.records import Record
+from annotation.quality.shares import Share
 from annotation.review.models import Review, Verdict
 from annotation.rounds.models import Round
-from annotation.templatetags.wording import minutes, percent, type_in
+from annotation.templatetags.wording import flag_name, minutes, percent, type_in
 from annotation.text.counts import counted
 
 EXAMPLES = 3
+# With fewer gold items, a score would all but name the chain.
+FEWEST_GOLD = 3
 # A gap in a type's share that is worth a remark.
 NOTABLE = 0.15
+
+# Each of a person's annotations, with the flags that they may know of.
+Flags = dict[Annotation, list[str]]
 
 
 @transaction.atomic
 def draft_reports(round: Round) -> list[Note]:
+    """Draft one for each member with work in the round, unless one is waiting to be sent."""
     figures = renew_figures(round)
-    reachable = round.project.annotators.filter(user__memberships__project=round.project).in_bulk()
+    members = round.project.annotators.filter(user__memberships__project=round.project)
+    waiting = round.notes.filter(is_draft=True, annotator__isnull=False).values("annotator")
+    reachable = members.exclude(pk__in=waiting).in_bulk()
     return [
         round.notes.create(
             project=round.project,
@@ -37,61 +49,63 @@ def draft_reports(round: Round) -> list[Note]:
 
 
 def _paragraphs(round: Round, record: Record, team: Figures) -> Iterator[str]:
+    own = round.annotations.filter(annotator=record.annotator)
+    hidden = frozenset() if round.project.reveals_reference else REFERENCE_CHECKS
+    flags = {
+        annotation: [flag for flag in annotation.flags if flag not in hidden]
+        for annotation in own.select_related("chain__question").order_by("pk")
+    }
+    reviews = list(
+        Review.objects.filter(revision__annotation__in=own)
+        .select_related("revision__annotation__chain__question")
+        .order_by("pk")
+    )
+
     yield f"Thank you for your work in {round}."
-    yield _listed("Your figures:", list(_figures(record, team)))
-    if habits := list(_habits(round, record, team)):
+    yield _listed("Your figures:", list(_figures(record, team, flags)))
+    # In a small team, its shares would show a peer's work.
+    if round.state == Round.State.CLOSED and (habits := list(_habits(round, team, flags))):
         yield _listed("Where you differ from the team:", habits)
 
-    reviews = Review.objects.filter(
-        revision__annotation__round=round, revision__annotation__annotator=record.annotator
-    ).select_related("revision__annotation__chain__question")
-    if good := reviews.filter(verdict=Verdict.ACCEPTED, revision__number=1, revision__flags=[])[:1]:
-        yield _listed("Well done:", list(map(_review_line, good)))
-    if lessons := _lessons(round, record, list(reviews.exclude(verdict=Verdict.ACCEPTED))):
-        yield _listed("To look at again:", lessons)
+    faults = [review for review in reviews if review.verdict != Verdict.ACCEPTED]
+    faulted = {review.revision.annotation for review in faults}
+    flagged = [each for each in flags if flags[each] and each not in faulted]
+    wanting = faulted.union(flagged)
+    if good := [review for review in reviews if review.revision.annotation not in wanting]:
+        yield _listed("Well done:", [_review_line(good[0])])
+    lessons = [*map(_review_line, faults), *(_flag_line(each, flags[each]) for each in flagged)]
+    if lessons:
+        yield _listed("To look at again:", lessons[:EXAMPLES])
 
 
-def _figures(record: Record, team: Figures) -> Iterator[str]:
+def _figures(record: Record, team: Figures, flags: Flags) -> Iterator[str]:
     yield f"You annotated {counted(record.done, 'chain')} and skipped {record.skipped}."
     if record.median_ms:
-        yield f"Your median time was {minutes(record.median_ms)}; the team's was {minutes(team.median_ms)}."
+        own, theirs = minutes(record.median_ms), minutes(team.median_ms)
+        yield f"Your median time was {own}; the team's was {theirs}."
     if record.accepted.whole:
         yield f"Of those reviewed, {record.accepted} were accepted as they were."
-    # With fewer, the score would all but name the chain.
-    if record.gold.whole >= EXAMPLES:
+    if record.gold.whole >= FEWEST_GOLD:
         yield f"You agreed with {record.gold} gold items."
-    yield f"{record.flagged} failed a check."
+    yield f"{Share.of(flags.values())} failed a check."
 
 
-def _habits(round: Round, record: Record, team: Figures) -> Iterator[str]:
-    project = round.project
-    own = count_annotations(project, round.annotations.filter(annotator=record.annotator))
-    for key in [NO_ERROR, *project.types]:
-        mine, theirs = own.error_types[key].value, team.counts.error_types[key].value
-        if mine is not None and theirs is not None and abs(mine - theirs) >= NOTABLE:
-            name = type_in(key, project).name
-            yield f"You chose “{name}” for {percent(mine)} of chains; the team for {percent(theirs)}."
-
-
-def _lessons(round: Round, record: Record, faulted: list[Review]) -> list[str]:
-    flagged = (
-        round.annotations.filter(annotator=record.annotator)
-        .exclude(flags=[])
-        .exclude(pk__in=[review.revision.annotation_id for review in faulted])
-        .select_related("chain__question")
-    )
-    return [
-        *map(_review_line, faulted[:EXAMPLES]),
-        *(
-            f"“{each.chain.question.text}” {'. '.join(CHECKS[f].name for f in each.flags)}."
-            for each in flagged.order_by("pk")[:EXAMPLES]
-        ),
-    ][:EXAMPLES]
+def _habits(round: Round, team: Figures, flags: Flags) -> Iterator[str]:
+    marked = [each.error_types or [NO_ERROR] for each in flags if each.state in COUNTING]
+    for key, share in team.counts.error_types.items():
+        own, theirs = Share.of(key in types for types in marked).value, share.value
+        if own is not None and theirs is not None and abs(own - theirs) >= NOTABLE:
+            chosen = f"“{type_in(key, round.project)}” for {percent(own)} of chains"
+            yield f"You chose {chosen}; the team for {percent(theirs)}."
 
 
 def _review_line(review: Review) -> str:
     question = review.revision.annotation.chain.question
     return f"“{question.text}” {review.get_verdict_display()}. {review.comment}".strip()
+
+
+def _flag_line(annotation: Annotation, flags: list[str]) -> str:
+    return f"“{annotation.chain.question.text}” {'. '.join(map(flag_name, flags))}."
 
 
 def _listed(heading: str, lines: list[str]) -> str:

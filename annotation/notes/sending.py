@@ -1,7 +1,6 @@
 """Notes and replies on their way: to an inbox, and by e-mail where that is set up."""
 
 from collections.abc import Iterable
-from functools import partial
 
 from django.conf import settings
 from django.core.mail import send_mass_mail
@@ -20,6 +19,8 @@ from annotation.projects.models import Annotator, Project, Role
 def send_note(note: Note, *, by: User) -> Note:
     """Send a new note or a draft. With no annotator it goes to the team: its round's, if any."""
     about = note.annotation
+    if not (note.text.strip() or note.review):
+        raise Refusal("Write the note before you send it.")
     if note.pk and not Note.objects.filter(pk=note.pk, is_draft=True).update(is_draft=False):
         raise Refusal("This note has been sent already.")
     if about and note.annotator is None:
@@ -44,6 +45,11 @@ def send_note(note: Note, *, by: User) -> Note:
 @transaction.atomic
 def reply(note: Note, *, annotator: Annotator, text: str, by: User) -> Note:
     """Add to one annotator's conversation with the leads. Nobody else sees it."""
+    note = note.parent or note
+    if note.is_draft or note.annotator not in (None, annotator):
+        raise Refusal(f"This note was not sent to {annotator}.")
+    if not text.strip():
+        raise Refusal("Write the reply before you send it.")
     answer = note.replies.create(project=note.project, annotator=annotator, author=by, text=text)
     if by == annotator.user:
         leads = _members(note.project, Role.LEAD)
@@ -68,10 +74,12 @@ def _deliver(note: Note, readers: Iterable[User]) -> None:
     Receipt.objects.bulk_create(Receipt(note=note, user=reader) for reader in others)
     if settings.SENDS_EMAIL:
         # A mail server that is down is logged. The note is in the inbox all the same.
-        transaction.on_commit(partial(_email, note, others), robust=True)
+        # No `partial`: Django logs the callback's name, and fails where there is none.
+        transaction.on_commit(lambda: _email(note, others), robust=True)
 
 
 def _email(note: Note, readers: list[User]) -> None:
     subject = " ".join(f"{note.project}: {note.subject}".split())
     body = f"{note.author} wrote:\n\n{note.text}\n\n{settings.SITE_URL}{note.get_absolute_url()}\n"
-    send_mass_mail([(subject, body, None, [reader.email]) for reader in readers if reader.email])
+    addresses = [reader.email for reader in readers if reader.email and reader.is_active]
+    send_mass_mail([(subject, body, None, [address]) for address in addresses])

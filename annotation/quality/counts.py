@@ -28,8 +28,8 @@ def count_annotations(project: Project, annotations: AnnotationQuerySet) -> Coun
     types: Counter[str] = Counter()
     flags: Counter[str] = Counter()
     total = flagged = 0
-    groups = annotations.counting().values_list("error_types", "flags").annotate(Count("pk"))
-    for marked, failed, size in groups:
+    groups = annotations.counting().order_by().values_list("error_types", "flags")
+    for marked, failed, size in groups.annotate(Count("pk")):
         types.update(dict.fromkeys(marked or [NO_ERROR], size))
         flags.update(dict.fromkeys(failed, size))
         total += size

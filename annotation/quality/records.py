@@ -38,7 +38,7 @@ def concerns(record: Record, team: Sequence[Record]) -> dict[str, str]:
         found["gold"] = "misses gold items"
     if _rate(record.accepted, unsure=1) < LOWEST_ACCEPTED:
         found["accepted"] = "is often corrected, returned or rejected"
-    if _rate(record.flagged, unsure=0) > max(HIGHEST_FLAGGED, 2 * flagged_elsewhere):
+    if others and _rate(record.flagged, unsure=0) > max(HIGHEST_FLAGGED, 2 * flagged_elsewhere):
         found["flagged"] = "is flagged far more than the others"
     is_timed = record.done >= FEWEST and bool(paces)
     if is_timed and record.median_ms is not None and record.median_ms < FASTEST * median(paces):

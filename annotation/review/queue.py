@@ -20,8 +20,12 @@ class Queue:
         return sum(self.sizes.values())
 
 
+def is_disputed() -> Q:
+    return Q(pk__in=Dispute.objects.filter(settled_at=None).values("annotation"))
+
+
 def _tiers() -> dict[str, Q]:
-    disputed = Q(pk__in=Dispute.objects.filter(settled_at=None).values("annotation"))
+    disputed = is_disputed()
     # Answers to gold items are in it: left unreviewed, they would stand out in "My work".
     waiting = Q(state=State.SUBMITTED) & ~Q(purpose=Purpose.QUALIFICATION) & ~disputed
     return {

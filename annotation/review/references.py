@@ -30,6 +30,8 @@ def settle_reference(question: Question, *, reference: str, reason: str, by: Use
         recompute_flags(question)
 
     outcome = f"The reference {'is now' if is_changed else 'stays'} {as_answer(new)}. {reason}"
+    # The project may have stopped showing references since the dispute was made.
+    outcome = outcome if project.reveals_reference else ""
     for dispute in Dispute.objects.filter(annotation__chain__question=question, settled_at=None):
         dispute.settled_at = timezone.now()
         dispute.save(update_fields=["settled_at"])

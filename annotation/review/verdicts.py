@@ -3,12 +3,13 @@
 from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from accounts.models import User
 from accounts.refusal import Refusal
 from annotation.annotations.checks import run_checks
-from annotation.annotations.entering import Problem, Work, content_of, problems_of
+from annotation.annotations.entering import Problem, Work, content_of, problems_of, retired_types
+from annotation.annotations.locking import lock_questions
 from annotation.annotations.models import Annotation, Revision, State
 from annotation.annotations.writing import (
     add_annotations,
@@ -23,7 +24,8 @@ from annotation.notes.models import Note
 from annotation.notes.sending import can_be_told, send_note
 from annotation.questions.models import Chain
 from annotation.review.models import Review, Verdict
-from annotation.rounds.leases import free_places, release
+from annotation.review.queue import is_disputed
+from annotation.rounds.leases import free_places, release, reopen
 from annotation.rounds.models import Assignment, Purpose
 
 BATCH_SIZE = 2_000
@@ -46,14 +48,14 @@ def review(
     if verdict == Verdict.CORRECTED:
         raise Refusal("A correction needs the corrected annotation.")
     if verdict == Verdict.RETURNED:
-        if not comment:
+        if not comment.strip():
             raise Refusal("Say what the annotator should change.")
         if not (can_be_told(annotation.annotator) and hasattr(annotation, "draft")):
             raise Refusal("Its annotator cannot take it back. Correct it or reject it instead.")
-    if annotation.state == verdict and not comment:
-        earlier = annotation.latest.reviews.order_by("pk").last()
-        if earlier:
-            return earlier
+    # A verdict that is sent twice is recorded, and told, once.
+    earlier = annotation.latest.reviews.order_by("pk").last()
+    if earlier and annotation.state == verdict and comment in ("", earlier.comment):
+        return earlier
     return _record(annotation, verdict, comment, by)
 
 
@@ -69,7 +71,7 @@ def correct(
 ) -> Review:
     """Add the lead's revision and accept it. One that changes nothing is a plain acceptance."""
     _lock(annotation, revision)
-    corrected = _checked(annotation.chain, work, confirmed, by)
+    corrected = _checked(annotation, work, confirmed, by)
     if corrected.content == annotation.latest.content:
         return _record(annotation, Verdict.ACCEPTED, comment, by)
     add_revision(annotation, corrected, state=State(annotation.state))
@@ -80,15 +82,14 @@ def correct(
 @transaction.atomic
 def accept_all(annotations: QuerySet[Annotation], *, by: User) -> int:
     """Accept those that wait for review, except any with an open dispute."""
-    waiting = annotations.filter(state=State.SUBMITTED).exclude(
-        dispute__isnull=False, dispute__settled_at=None
-    )
-    ids = list(waiting.order_by("pk").values_list("pk", flat=True))
+    is_waiting = Q(state=State.SUBMITTED) & ~is_disputed()
+    waiting = annotations.filter(is_waiting).order_by("chain__question")
+    rows = list(waiting.values_list("pk", "chain__question"))
     accepted = 0
-    for start in range(0, len(ids), BATCH_SIZE):
-        batch = Annotation.objects.filter(
-            pk__in=ids[start : start + BATCH_SIZE], state=State.SUBMITTED
-        )
+    for start in range(0, len(rows), BATCH_SIZE):
+        ids, questions = zip(*rows[start : start + BATCH_SIZE], strict=True)
+        lock_questions(questions)
+        batch = Annotation.objects.filter(is_waiting, pk__in=ids)
         _outdate(Draft.objects.filter(annotation__in=batch))
         latest = Revision.objects.filter(annotation__in=batch, is_latest=True)
         Review.objects.bulk_create(
@@ -104,7 +105,6 @@ def choose_final(annotation: Annotation, *, revision: int, by: User) -> None:
     """Accept an annotation as the one that training uses for its chain."""
     if annotation.purpose != Purpose.DATA:
         raise Refusal("An answer to a gold item does not count, so it cannot be the final one.")
-    Chain.objects.select_for_update(no_key=True).get(pk=annotation.chain_id)
     review(annotation, revision=revision, verdict=Verdict.ACCEPTED, by=by)
     annotation.chain.annotations.filter(is_final=True).update(is_final=False)
     annotation.is_final = True
@@ -116,12 +116,13 @@ def write_final(
     chain: Chain, work: Work, *, confirmed: Collection[str] = (), by: User
 ) -> Annotation:
     """Store a lead's own annotation as the final one. It is no blind judgement."""
-    lead, _ = chain.project.annotators.get_or_create(user=by)
+    lead, _ = chain.project.annotators.select_for_update(no_key=True).get_or_create(user=by)
+    lock_questions([chain.question_id])
     if own := chain.annotations.filter(annotator=lead).first():
         correct(own, work, revision=own.latest.number, confirmed=confirmed, by=by)
     else:
         own = Annotation(project=chain.project, chain=chain, annotator=lead)
-        add_annotations([(own, [_checked(chain, work, confirmed, by)])])
+        add_annotations([(own, [_checked(own, work, confirmed, by)])])
         release(lead.assignments.filter(chain=chain))
         lead.drafts.filter(chain=chain).delete()
     choose_final(own, revision=own.latest.number, by=by)
@@ -129,18 +130,19 @@ def write_final(
 
 
 def _lock(annotation: Annotation, revision: int) -> None:
-    # The draft first: a submit holds that lock while it adds a revision.
-    list(Draft.objects.filter(annotation=annotation).select_for_update(no_key=True))
-    annotation.refresh_from_db(from_queryset=Annotation.objects.select_for_update(no_key=True))
+    lock_questions([annotation.chain.question_id])
+    annotation.refresh_from_db()
     vars(annotation).pop("latest", None)
     if annotation.latest.number != revision:
         raise Refusal("This annotation has been revised since you opened it. Read it again.")
 
 
-def _checked(chain: Chain, work: Work, confirmed: Collection[str], by: User) -> Revision:
-    content = content_of(work, chain.project, chain)
-    findings = run_checks(case_of(chain.project, chain, content))
-    if problems := problems_of(work, findings, confirmed):
+def _checked(annotation: Annotation, work: Work, confirmed: Collection[str], by: User) -> Revision:
+    project, chain = annotation.project, annotation.chain
+    content = content_of(work, project, chain)
+    findings = run_checks(case_of(project, chain, content))
+    retired = retired_types(work, project, annotation)
+    if problems := retired or problems_of(work, findings, confirmed):
         raise NotReady(problems)
     flags = (check.id for check in findings)
     return new_revision(content, flags=flags, author=by, saw_reference=True)
@@ -159,8 +161,9 @@ def _record(annotation: Annotation, verdict: Verdict, comment: str, by: User) ->
     mark_disagreements([annotation.chain_id])
 
     made = annotation.latest.reviews.create(verdict=verdict, comment=comment, lead=by)
-    if (comment or verdict != Verdict.ACCEPTED) and can_be_told(annotation.annotator):
-        note = Note(project=annotation.project, annotator=annotation.annotator, text=comment)
+    annotator, is_news = annotation.annotator, comment or verdict != Verdict.ACCEPTED
+    if is_news and annotator and annotator.user_id != by.pk and can_be_told(annotator):
+        note = Note(project=annotation.project, annotator=annotator, text=comment)
         note.annotation, note.review = annotation, made
         send_note(note, by=by)
     return made
@@ -177,8 +180,7 @@ def _move_place(annotation: Annotation, *, is_rejected: bool) -> None:
         return
     place = {"round": annotation.round_id, "chain": annotation.chain_id}
     if is_rejected:
-        own = Assignment.objects.filter(**place, annotator=annotation.annotator)
-        own.update(annotator=None, leased_until=None, is_done=False)
+        reopen(Assignment.objects.filter(**place, annotator=annotation.annotator))
         return
     first = free_places().filter(**place).values("pk")[:1]
     if not free_places().filter(pk__in=first).update(annotator=annotation.annotator, is_done=True):

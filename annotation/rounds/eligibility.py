@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.annotations.models import Annotation
 from annotation.gold.models import Result
-from annotation.projects.models import Annotator
+from annotation.projects.models import Annotator, Membership, Role
 from annotation.rounds.leases import free_places
 from annotation.rounds.models import Assignment, Round, Skip
 
@@ -12,7 +12,12 @@ from annotation.rounds.models import Assignment, Round, Skip
 def rounds_of(annotator: Annotator) -> QuerySet[Round]:
     """The rounds that have this person in their team, whatever their state."""
     is_named = Exists(Round.team.through.objects.filter(round=OuterRef("pk"), annotator=annotator))
-    return Round.objects.filter(Q(is_for_everyone=True) | is_named, project=annotator.project_id)
+    holds_role = Membership.objects.filter(
+        project=annotator.project_id, user=annotator.user_id, roles__has=Role.ANNOTATOR
+    )
+    return Round.objects.filter(
+        Q(is_for_everyone=True) | is_named, Exists(holds_role), project=annotator.project_id
+    )
 
 
 def is_admitted(annotator: Annotator) -> Q:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from accounts.refusal import Refusal
 from annotation.projects.models import Project
 from annotation.rounds.models import Assignment, Round
 
@@ -13,9 +14,15 @@ BATCH_SIZE = 2_000
 
 @transaction.atomic
 def add_to_round(round: Round, chain_ids: Sequence[int]) -> None:
+    """Add those of these chains that the round does not have yet."""
     round.refresh_from_db(from_queryset=Round.objects.select_for_update(no_key=True))
+    if round.state == Round.State.CLOSED or round.is_qualification:
+        raise Refusal(f"{round} cannot take chains. Add them to a pilot or batch that is running.")
     for start in range(0, len(chain_ids), BATCH_SIZE):
-        batch = chain_ids[start : start + BATCH_SIZE]
+        offered = dict.fromkeys(chain_ids[start : start + BATCH_SIZE])
+        # Not filtered by round, or SQLite would read all of that round's places.
+        known = set(Assignment.objects.filter(chain__in=offered).values_list("round", "chain"))
+        batch = [chain_id for chain_id in offered if (round.pk, chain_id) not in known]
         places = Assignment.objects.bulk_create(
             Assignment(round=round, chain_id=chain_id, position=position)
             for position, chain_id in enumerate(batch, start=round.chain_count)
@@ -26,10 +33,11 @@ def add_to_round(round: Round, chain_ids: Sequence[int]) -> None:
     round.save(update_fields=["chain_count", "place_count"])
 
 
+@transaction.atomic(savepoint=False)
 def offer_new_chains(project: Project, chain_ids: Sequence[int]) -> None:
     """Give new chains to the oldest round that has asked for them."""
     waiting = project.rounds.filter(takes_new_chains=True).exclude(state=Round.State.CLOSED)
-    if chain_ids and (round := waiting.order_by("pk").first()):
+    if chain_ids and (round := waiting.select_for_update(no_key=True).order_by("pk").first()):
         add_to_round(round, chain_ids)
 
 

@@ -2,9 +2,12 @@
 
 from datetime import datetime, timedelta
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from annotation.projects.models import Annotator
+from annotation.questions.models import Chain
 from annotation.rounds.models import Assignment, Purpose
 
 LEASE = timedelta(minutes=30)
@@ -19,8 +22,23 @@ def free_places() -> QuerySet[Assignment]:
     return Assignment.objects.filter(unheld, is_done=False, purpose=Purpose.DATA)
 
 
+def renew(*, annotator: Annotator, chain: Chain) -> None:
+    """Extend a person's lease, even one that has expired, unless the place has gone."""
+    held = Assignment.objects.filter(chain=chain, annotator=annotator, is_done=False)
+    held.update(leased_until=lease_end())
+
+
+@transaction.atomic(savepoint=False)
 def release(assignments: QuerySet[Assignment]) -> int:
     """End the leases among these assignments. Their holders' drafts are kept."""
-    held = assignments.filter(is_done=False, annotator__isnull=False)
-    made_for_the_holder, _ = held.exclude(purpose=Purpose.DATA).delete()
-    return made_for_the_holder + held.update(annotator=None, leased_until=None)
+    # Locked first, since an update through a join would not notice a submit that it waited for.
+    leased = assignments.filter(is_done=False, annotator__isnull=False)
+    ids = [place.pk for place in leased.select_for_update(of=["self"]).order_by("pk")]
+    held = Assignment.objects.filter(pk__in=ids)
+    held.exclude(purpose=Purpose.DATA).delete()
+    reopen(held)
+    return len(ids)
+
+
+def reopen(assignments: QuerySet[Assignment]) -> None:
+    assignments.update(annotator=None, leased_until=timezone.now(), is_done=False, turn=0)

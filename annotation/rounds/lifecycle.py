@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from accounts.refusal import Refusal
+from annotation.gold.qualifying import grade_finished
 from annotation.notes.reports import draft_reports
 from annotation.rounds.leases import release
 from annotation.rounds.models import Round
@@ -33,3 +34,5 @@ def move(round: Round, state: str) -> None:
         release(round.assignments.all())
         if round.kind == Round.Kind.PILOT:
             draft_reports(round)
+        elif round.is_qualification:
+            grade_finished(round)

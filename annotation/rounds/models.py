@@ -68,12 +68,12 @@ class Round(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return reverse("round", args=[self.project.slug, self.pk])
+
     @property
     def is_qualification(self) -> bool:
         return self.kind == self.Kind.QUALIFICATION
-
-    def get_absolute_url(self) -> str:
-        return reverse("round", args=[self.project.slug, self.pk])
 
 
 class Assignment(models.Model):
@@ -84,8 +84,11 @@ class Assignment(models.Model):
     annotator = models.ForeignKey(
         Annotator, models.RESTRICT, null=True, related_name="assignments", db_index=False
     )
-    leased_until = models.DateTimeField(null=True)
+    leased_until = models.DateTimeField(null=True, help_text="Null until it is first leased.")
     is_done = models.BooleanField(default=False)
+    turn = models.PositiveIntegerField(
+        default=0, help_text="Once done: 1 for its annotator's first in the round, and so on."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["chain", "annotator"], name="assign_once")]
@@ -93,7 +96,13 @@ class Assignment(models.Model):
             models.Index(
                 fields=["round", "position"], condition=Q(is_done=False), name="open_places"
             ),
-            models.Index(fields=["annotator", "is_done", "round"], name="own_places"),
+            models.Index(
+                fields=["round", "position"],
+                condition=Q(is_done=False, leased_until__isnull=False),
+                name="leased_places",
+            ),
+            models.Index(fields=["annotator", "round", "position"], name="own_places"),
+            models.Index(fields=["annotator", "round", "turn"], name="own_turns"),
         ]
 
 

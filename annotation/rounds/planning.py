@@ -35,6 +35,7 @@ def create_qualification(
 ) -> Round:
     items = choose_qualification_items(round.project, size)
     round.kind, round.chain_count = Round.Kind.QUALIFICATION, len(items)
+    _drop_layout(round)
     _store(round, team)
     round.gold_items.set(items)
     return round
@@ -62,6 +63,9 @@ def create_study_plan(project: Project, *, pilot_annotators: int, seed: int = 0)
 def change_round(round: Round, *, team: Collection[Annotator]) -> None:
     """Store a round's edited set-up. Whoever leaves its team gives up their place."""
     stored = Round.objects.select_for_update(no_key=True).get(pk=round.pk)
+    _check_qualification(round)
+    if stored.is_qualification:
+        _drop_layout(round)
     is_laid_out_anew = any(getattr(round, field) != getattr(stored, field) for field in LAYOUT)
     if is_laid_out_anew and stored.state != Round.State.DRAFT:
         raise Refusal("The annotators per chain cannot change once a round has been opened.")
@@ -89,7 +93,22 @@ def delete_round(round: Round) -> None:
     round.delete()
 
 
+def _drop_layout(qualification: Round) -> None:
+    """Everyone gets the same gold items, so there are no places to lay out or add to."""
+    qualification.takes_new_chains = False
+    qualification.annotators_per_chain, qualification.overlap = 1, 100
+
+
+def _check_qualification(round: Round) -> None:
+    asked = round.qualification
+    if asked is None:
+        return
+    if asked == round or not asked.is_qualification or asked.project_id != round.project_id:
+        raise Refusal(f"{asked} is not another qualification of this project.")
+
+
 def _store(round: Round, team: Collection[Annotator]) -> None:
+    _check_qualification(round)
     taken = set(round.project.rounds.values_list("name", flat=True))
     names = (f"{round.get_kind_display()} {number}" for number in count(1))
     round.name = round.name or next(name for name in names if name not in taken)

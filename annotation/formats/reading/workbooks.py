@@ -15,12 +15,15 @@ from annotation.formats.reading import limits
 from annotation.formats.reading.rows import quoted
 from annotation.formats.reading.tables import DEEPEST_HEADER, Cells, HeaderScore, tidied
 
-_XLSX, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_XLSX = b"PK\x03\x04"
+# Also that of an .xlsx with a password. How much room an .xls needs is known only once it is read.
+_XLS = b"\xd0\xcf\x11\xe0"
 
 # Only a cell with content has a closing tag. One that is merely formatted takes no room.
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^>]{0,200}?\br=["']([A-Z]+)(\d{1,12})["'][^>/]{0,200}>""")
 _ERROR_CELL = re.compile(rb"""[<:]c r="([A-Z]{1,3}\d{1,7})"[^>]{0,200}? t="e"[ >]""")
-_UNREADABLE = "The file cannot be read as a workbook. Save it as .xlsx or CSV, with no password."
+_ADVICE = "Save it as .xlsx or CSV, with no password."
+_UNREADABLE = f"The file cannot be read as a workbook. {_ADVICE}"
 
 
 def is_workbook(file: IO[bytes]) -> bool:
@@ -29,9 +32,10 @@ def is_workbook(file: IO[bytes]) -> bool:
 
 def find_sheet(file: IO[bytes], name: str, score: HeaderScore) -> CalamineSheet:
     """Return the sheet of this name, or without a name the one that holds questions."""
+    if _signature(file) == _XLS:
+        raise Refusal(f"This is an old .xls workbook, or one with a password. {_ADVICE}")
     try:
-        if _signature(file) == _XLSX:
-            _check_unpacked_size(ZipFile(file))
+        _check_unpacked_size(ZipFile(file))
         file.seek(0)
         workbook = CalamineWorkbook.from_filelike(file)
         names = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
@@ -59,9 +63,8 @@ def sheet_cells(sheet: CalamineSheet) -> Iterator[Cells]:
 
 def error_cells(file: IO[bytes]) -> Iterator[str]:
     """Name the cells, on any sheet, that hold an error such as #N/A. They are read as empty."""
-    if _signature(file) == _XLSX:
-        for blocks in _parts(ZipFile(file)):
-            yield from (cell.decode() for block in blocks for cell in _ERROR_CELL.findall(block))
+    for blocks in _parts(ZipFile(file)):
+        yield from (cell.decode() for block in blocks for cell in _ERROR_CELL.findall(block))
 
 
 def _signature(file: IO[bytes]) -> bytes:

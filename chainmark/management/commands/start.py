@@ -4,6 +4,7 @@ import socket
 import webbrowser
 from argparse import ArgumentParser
 from typing import Any
+from urllib.parse import urljoin
 
 from django.conf import settings
 from django.db import connection
@@ -37,7 +38,7 @@ class Command(ChainmarkCommand):
             url = self._publish_address(host, listener.getsockname()[1])
             self.stdout.write(f"Chainmark is at {url} and keeps its data in {settings.HOME}")
             if first_admin() is None:
-                url += reverse("setup", args=[issue_setup_secret()])
+                url = urljoin(url, reverse("setup", args=[issue_setup_secret()]))
                 self.stdout.write(f"Make the first account at this link, which works once:\n{url}")
             self.stdout.flush()
             connection.close()

@@ -57,8 +57,14 @@ def test_what_only_starts_like_a_workbook_is_refused():
         zipped.writestr("questions.csv", "question\nIs it?\n")
     cut_short = workbook(Sheet1=[HEADER])[:2000]
 
-    for content in (archive.getvalue(), cut_short, b"\xd0\xcf\x11\xe0" + bytes(600)):
+    for content in (archive.getvalue(), cut_short):
         assert "cannot be read as a workbook" in refusal(content)
+
+
+def test_an_old_workbook_is_refused_with_what_to_do():
+    message = refusal(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(504), "questions.xls")
+
+    assert message.startswith("This is an old .xls workbook, or one with a password. Save it as")
 
 
 @pytest.mark.parametrize("rows", [[], [HEADER]])

@@ -54,6 +54,23 @@ def test_from_an_empty_home_to_an_admin_who_is_still_signed_in_after_a_restart(s
         assert not re.search(LINK, site.output)
 
 
+def test_the_site_works_under_the_prefix_of_its_address(start):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    origin, visitor = f"http://127.0.0.1:{port}", Visitor()
+    with start("--no-workers", f"--port={port}", CHAINMARK_URL=f"{origin}/team/tools/") as site:
+        assert site.printed(LINK).startswith(f"{origin}/team/tools/setup/")
+        page = visitor.submit(site.printed(LINK), make.account("ada"))
+        paths = re.findall(r'(?:href|src|action)="(/[^"]*)"', page)
+        assert "/team/tools/static/chainmark.css" in paths
+        for path in paths:
+            assert path.startswith("/team/tools/")
+            assert "Sign in" not in visitor.get(origin + path)
+        assert "No projects yet" in visitor.get(f"{origin}/team/tools")
+        # As from a proxy that strips the prefix, or a health check that does not know it.
+        assert visitor.get(f"{origin}/health/") == "ok\n"
+
+
 @pytest.mark.parametrize(
     ("number", "status"), [(signal.SIGINT, 0), (signal.SIGTERM, 0), (signal.SIGKILL, -9)]
 )

@@ -1,0 +1,1 @@
+"""What every part of the API shares. Each package holds its own routes."""

@@ -1,0 +1,24 @@
+"""Who is calling, and whether they have called too often."""
+
+from typing import Any
+
+from django.conf import settings
+from knox.auth import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.throttling import UserRateThrottle
+
+
+class BearerToken(TokenAuthentication):
+    def authenticate_credentials(self, token: bytes) -> Any:
+        # knox would hand these to the decoder and the database, and either would raise.
+        if not token.isascii() or b"\0" in token:
+            raise AuthenticationFailed("Invalid token.")
+        return super().authenticate_credentials(token)  # type: ignore[no-untyped-call]
+
+
+class RateLimit(UserRateThrottle):
+    """Per person, so that a second token buys nothing."""
+
+    def get_rate(self) -> str | None:
+        limit = settings.API_REQUESTS_PER_MINUTE
+        return f"{limit}/minute" if limit else None

@@ -1,0 +1,46 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.imports.models import Import
+from annotation.imports.options import Options
+from annotation.imports.previewing import preview_of
+from annotation.imports.serializers import ImportSerializer, PreviewSerializer, UploadSerializer
+from annotation.imports.starting import start_import
+from annotation.imports.uploads import discard, keep_upload
+from annotation.projects.access import STAFF
+from annotation.projects.api_access import ProjectViewSet
+from jobs.api import JobActions
+
+
+class Imports(ListModelMixin, RetrieveModelMixin, JobActions, ProjectViewSet):
+    """Files of questions, chains and annotations, and what was found in them."""
+
+    readers = writers = STAFF
+    queryset = Import.objects.select_related("job")
+    serializer_class = ImportSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=UploadSerializer)
+    def create(self, request: Request, **_: Any) -> Response:
+        """Start a job that checks a file and, unless it is a dry run, stores it."""
+        given = self.read(UploadSerializer)
+        file, options = given.pop("file"), Options(**given)
+        started = start_import(project=self.project, file=file, options=options, by=self.user)
+        return self.show(started, status=201)
+
+    @extend_schema(request=UploadSerializer, responses=PreviewSerializer)
+    @action(["post"], detail=False)
+    def preview(self, request: Request, **_: Any) -> Response:
+        """Read a file's first rows at once, and store nothing."""
+        given = self.read(UploadSerializer)
+        upload = keep_upload(project=self.project, file=given.pop("file"))
+        try:
+            return self.show(preview_of(upload, Options(**given)), PreviewSerializer)
+        finally:
+            discard(upload)

@@ -1,0 +1,76 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.refusal import Refusal
+from annotation.annotations.serializers import load_latest
+from annotation.notes.models import Note
+from annotation.notes.reading import mark_read, visible_notes
+from annotation.notes.sending import reply, send_note
+from annotation.notes.serializers import NoteSerializer, TextSerializer
+from annotation.projects.api_access import ANNOTATORS, LEADS, ProjectViewSet
+from annotation.projects.models import Role
+
+# What a note's subject is made of. A reply's is made of its parent's.
+SUBJECT = ["round", "review", "annotation__chain__question"]
+
+
+class Notes(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
+    """Notes and replies. Leads see them all, and annotators their own."""
+
+    readers, writers = ANNOTATORS | LEADS, LEADS
+    queryset = Note.objects.none()
+    serializer_class = NoteSerializer
+
+    def get_queryset(self) -> QuerySet[Note]:
+        notes = visible_notes(self.project, self.user, is_lead=Role.LEAD in self.roles)
+        related = [*SUBJECT, *(f"parent__{path}" for path in SUBJECT)]
+        notes = notes.select_related("author", "annotation__draft__annotator", *related)
+        return notes.prefetch_related("receipts__user")
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        page = super().paginate_queryset(queryset)
+        load_latest(note.annotation for note in page or [])
+        return page
+
+    def create(self, request: Request, **_: Any) -> Response:
+        """Send a note to one annotator, or to the team."""
+        note = Note(project=self.project, **self.read(NoteSerializer))
+        return self.show(send_note(note, by=self.user), status=201)
+
+    @extend_schema(request=TextSerializer)
+    @action(["post"], detail=True)
+    def send(self, request: Request, **_: Any) -> Response:
+        """Send a report that was drafted when a pilot closed, with this text."""
+        note = self.get_object()
+        note.text = self.read(TextSerializer)["text"]
+        send_note(note, by=self.user)
+        return self.show(self.get_object())
+
+    @extend_schema(request=TextSerializer, responses={201: NoteSerializer})
+    @action(["post"], detail=True, writers=readers)
+    def reply(self, request: Request, **_: Any) -> Response:
+        """Add to one annotator's conversation with the leads."""
+        note, given = self.get_object(), self.read(TextSerializer)
+        if note.is_draft:
+            raise Refusal("This note has not been sent yet.")
+        if Role.LEAD in self.roles and note.annotator:
+            annotator = note.annotator
+        elif Role.ANNOTATOR in self.roles:
+            annotator = self.project.annotators.get(user=self.user)
+        else:
+            raise Refusal("This note went to the team. Reply to one of its replies.")
+        answer = reply(note.parent or note, annotator=annotator, by=self.user, **given)
+        return self.show(answer, status=201)
+
+    @extend_schema(request=None, responses={204: None})
+    @action(["post"], detail=True, url_path="read", writers=readers)
+    def mark_read(self, request: Request, **_: Any) -> Response:
+        """Say that you have read it, and its replies."""
+        mark_read(self.get_object(), self.user)
+        return Response(status=204)

@@ -1,0 +1,77 @@
+"""Projects and their error types."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api.views import ViewSet
+from annotation.projects.access import projects_of
+from annotation.projects.api_access import EVERYONE, LEADS, ProjectViewSet
+from annotation.projects.creating import create_project
+from annotation.projects.error_types import save_error_type
+from annotation.projects.models import ErrorType, Project
+from annotation.projects.serializers import (
+    ErrorTypeSerializer,
+    NewProjectSerializer,
+    ProjectSerializer,
+)
+from annotation.text.answers import AnswerKind
+
+
+class Projects(ListModelMixin, ViewSet):
+    """The projects that you may enter."""
+
+    queryset = Project.objects.none()
+    serializer_class = ProjectSerializer
+    filter_backends = ProjectViewSet.filter_backends
+
+    def get_queryset(self) -> QuerySet[Project]:
+        return projects_of(self.user)
+
+    @extend_schema(request=NewProjectSerializer)
+    def create(self, request: Request) -> Response:
+        """Make a project, in which you hold every role. For site admins."""
+        if not self.user.is_superuser:
+            raise PermissionDenied("Only a site admin can create a project.")
+        given = self.read(NewProjectSerializer)
+        made = create_project(kind=AnswerKind(given.pop("answer_kind")), by=self.user, **given)
+        return self.show(self.get_queryset().get(pk=made.pk), status=201)
+
+
+class Settings(ProjectViewSet):
+    """One project."""
+
+    readers, writers = EVERYONE, LEADS
+    serializer_class = ProjectSerializer
+    lookup_url_kwarg, lookup_value_converter = "project", "slug"
+
+    def retrieve(self, request: Request, **_: Any) -> Response:
+        return self.show(self.project)
+
+    def partial_update(self, request: Request, **_: Any) -> Response:
+        """Change its settings."""
+        self.edit(self.project).save()
+        return self.show(self.project)
+
+
+class ErrorTypes(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
+    """The project's error types, retired ones included."""
+
+    readers, writers = EVERYONE, LEADS
+    queryset = ErrorType.objects.all()
+    serializer_class = ErrorTypeSerializer
+    lookup_field, lookup_value_converter = "key", "slug"
+
+    def create(self, request: Request, **_: Any) -> Response:
+        """Add a type. Its key is made from its name."""
+        new = ErrorType(**self.read(ErrorTypeSerializer))
+        return self.show(save_error_type(self.project, new), status=201)
+
+    def partial_update(self, request: Request, **_: Any) -> Response:
+        """Reword or retire a type. Past annotations do not change."""
+        return self.show(save_error_type(self.project, self.edit(self.get_object())))

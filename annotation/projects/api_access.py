@@ -1,0 +1,56 @@
+"""The gate in front of every route of a project, as `requires` is for its pages."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.generics import get_object_or_404
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+
+from accounts.api.serializers import Whole
+from accounts.api.views import ViewSet
+from annotation.browse.api_filters import FormFilters
+from annotation.projects.access import projects_of, roles_in
+from annotation.projects.models import Project, Role
+
+EVERYONE, LEADS, ML, ANNOTATORS = set(Role), {Role.LEAD}, {Role.ML}, {Role.ANNOTATOR}
+
+
+class ProjectViewSet(ViewSet):
+    """A view set names who may read and who may write. An action may name others."""
+
+    readers: set[Role] = set()
+    writers: set[Role] = set()
+    # The way from a row of `queryset` to its project.
+    project_path = "project"
+    filter_backends = [FormFilters]
+
+    project: Project
+    roles: set[Role]
+
+    def roles_for(self, method: str | None) -> set[Role]:
+        return self.readers if method in SAFE_METHODS else self.writers
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.project = get_object_or_404(projects_of(self.user), slug=kwargs["project"])
+        self.roles = roles_in(self.project, self.user)
+        admitted = self.roles_for(request.method)
+        if request.method in self.allowed_methods and self.roles.isdisjoint(admitted):
+            names = " or ".join(f"“{role.label}”" for role in Role if role in admitted)
+            raise PermissionDenied(f"This needs the role {names} in this project.")
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return super().get_queryset().filter(**{self.project_path: self.project})
+
+
+class InProject(serializers.PrimaryKeyRelatedField):  # type: ignore[type-arg]
+    """The id of a row. Those of other projects do not exist."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(pk_field=Whole(), **options)
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return super().get_queryset().filter(project=self.context["view"].project)

@@ -1,0 +1,50 @@
+from rest_framework import serializers
+
+from accounts.api.serializers import ModelSerializer, Serializer, Texts, Whole
+from annotation.questions.models import Chain, Question
+
+
+class QuestionSerializer(ModelSerializer[Question]):
+    choices = Texts()
+    facts = Texts()
+
+    class Meta:
+        model = Question
+        fields = read_only_fields = [
+            *("id", "external_id", "text", "choices", "reference", "facts"),
+            *("split", "labelled_by", "was_trained_on"),
+        ]
+
+
+class ChainSerializer(ModelSerializer[Chain]):
+    steps = Texts()
+
+    class Meta:
+        model = Chain
+        fields = read_only_fields = [
+            *("id", "question", "model", "text", "answer", "steps", "is_parsed"),
+            *("prompt", "settings", "created_at"),
+        ]
+
+
+class BlindChainSerializer(Serializer):
+    """A chain as an annotator sees it. An id or a model's name could show that it is gold."""
+
+    question = serializers.CharField(source="question.text")
+    choices = Texts(source="question.choices")
+    answer = serializers.CharField()
+    steps = Texts()
+    text = serializers.CharField(help_text="As the model wrote it.")
+
+
+class HoldOutSerializer(Serializer):
+    share = serializers.FloatField(
+        write_only=True, help_text="Of all questions, between 0 and 1. Those in test count too."
+    )
+    seed = Whole(write_only=True, default=0)
+    moved = serializers.IntegerField(read_only=True)
+
+
+class SettlementSerializer(Serializer):
+    reference = serializers.CharField(help_text="The present one, to keep it.")
+    reason = serializers.CharField(allow_blank=True, default="")

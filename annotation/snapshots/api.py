@@ -1,0 +1,61 @@
+from typing import Any
+
+from django.db.models.fields.files import FieldFile
+from django.http import FileResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.refusal import Refusal
+from annotation.projects.api_access import ML, ProjectViewSet
+from annotation.snapshots.exporting import start_export
+from annotation.snapshots.freezing import start_snapshot
+from annotation.snapshots.models import Export, Snapshot
+from annotation.snapshots.serializers import CountsSerializer, ExportSerializer, SnapshotSerializer
+from jobs.api import JobActions
+
+
+class StoredFiles(ListModelMixin, RetrieveModelMixin, JobActions, ProjectViewSet):
+    readers = writers = ML
+
+    @extend_schema(responses={(200, "*/*"): bytes})
+    @action(["get"], detail=True)
+    def download(self, request: Request, **_: Any) -> FileResponse:
+        """Its file, which has the same bytes every time."""
+        stored: Snapshot | Export = self.get_object()
+        if not stored.file:
+            raise Refusal("This file has not been written. Its job says how far that is.")
+        return FileResponse(stored.file.open("rb"), as_attachment=True, filename=stored.filename)
+
+
+class Snapshots(StoredFiles):
+    """Frozen selections of annotations, as files in the `chainmark` format."""
+
+    queryset = Snapshot.objects.select_related("job")
+    serializer_class = SnapshotSerializer
+
+    def create(self, request: Request, **_: Any) -> Response:
+        """Start a job that freezes a selection: by default, everything that counts."""
+        given = self.read(SnapshotSerializer)
+        return self.show(start_snapshot(project=self.project, by=self.user, **given), status=201)
+
+    @extend_schema(responses=CountsSerializer)
+    @action(["post"], detail=False)
+    def count(self, request: Request, **_: Any) -> Response:
+        """What a snapshot of this selection would hold now."""
+        selection = self.read(SnapshotSerializer)["selection"]
+        return self.show(selection.count(self.project), CountsSerializer)
+
+
+class Exports(StoredFiles):
+    """Snapshots in other formats."""
+
+    queryset = Export.objects.select_related("job")
+    project_path = "snapshot__project"
+    serializer_class = ExportSerializer
+
+    def create(self, request: Request, **_: Any) -> Response:
+        """Start a job that writes a snapshot in a format, unless that is done or under way."""
+        return self.show(start_export(by=self.user, **self.read(ExportSerializer)), status=201)

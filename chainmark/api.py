@@ -1,0 +1,69 @@
+"""The routes under /api/v1/."""
+
+from django.urls import path
+from django.views.generic import TemplateView
+from drf_spectacular.views import SpectacularJSONAPIView
+from rest_framework.authentication import SessionAuthentication
+from rest_framework.permissions import IsAuthenticated
+from rest_framework.routers import SimpleRouter
+
+from accounts.api.admitting import BearerToken
+from accounts.api.views import Me
+from annotation.editor.api import Drafts
+from annotation.gold.api import GoldItems, Results
+from annotation.guidelines.api import Versions
+from annotation.imports.api import Imports
+from annotation.notes.api import Notes
+from annotation.projects.api import ErrorTypes, Projects, Settings
+from annotation.projects.team_api import Annotators, Invitations, Members
+from annotation.quality.api import ProjectFigures, RoundFigures
+from annotation.questions.api import Chains, Questions
+from annotation.review.api import Annotations, Finals
+from annotation.rounds.api import Rounds, Skips
+from annotation.snapshots.api import Exports, Snapshots
+from generation.api import Generations
+from training.api import Runs
+
+IN_A_PROJECT = [
+    ("error-types", ErrorTypes),
+    ("guidelines", Versions),
+    ("members", Members),
+    ("annotators", Annotators),
+    ("invitations", Invitations),
+    ("imports", Imports),
+    ("questions", Questions),
+    ("generations", Generations),
+    ("chains", Chains),
+    ("chains", Finals),
+    ("rounds", Rounds),
+    ("rounds", RoundFigures),
+    ("drafts", Drafts),
+    ("skips", Skips),
+    ("annotations", Annotations),
+    ("gold-items", GoldItems),
+    ("results", Results),
+    ("notes", Notes),
+    ("snapshots", Snapshots),
+    ("exports", Exports),
+    ("runs", Runs),
+]
+
+router = SimpleRouter(use_regex_path=False)
+for views in (Projects, Settings, ProjectFigures):
+    router.register("projects", views, views.__name__.lower())
+for prefix, views in IN_A_PROJECT:
+    router.register(f"projects/<slug:project>/{prefix}", views, views.__name__.lower())
+
+# The reference page fetches it with the sign-in cookie, which no other route takes.
+schema = SpectacularJSONAPIView.as_view(
+    authentication_classes=[BearerToken, SessionAuthentication],
+    permission_classes=[IsAuthenticated],
+)
+
+app_name = "api"
+urlpatterns = [
+    path("me/", Me.as_view({"get": "retrieve"})),
+    *router.urls,
+    path("schema/", schema, name="schema"),
+    path("docs/", TemplateView.as_view(template_name="api/docs.html"), name="docs"),
+]

@@ -1,0 +1,52 @@
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api.serializers import ModelSerializer, Serializer, Whole
+from annotation.projects.access import STAFF
+from annotation.projects.api_access import ProjectViewSet
+from generation.models import Generation
+from generation.outcome import outcome_of
+from generation.starting import DEFAULT_MODEL, start_generation
+from jobs.api import JobActions, JobSerializer
+
+MODEL_HELP = "A name on the Hugging Face Hub, or the `model_name` of one of the project's runs."
+
+
+class GenerationSerializer(ModelSerializer[Generation]):
+    model = serializers.CharField(default=DEFAULT_MODEL, max_length=250, help_text=MODEL_HELP)
+    limit = Whole(min_value=1, required=False, write_only=True, help_text="The most questions.")
+    job = JobSerializer(read_only=True)
+
+    class Meta:
+        model = Generation
+        fields = ["id", "model", "limit", "job"]
+
+
+class OutcomeSerializer(Serializer):
+    chains = serializers.IntegerField()
+    unparsed = serializers.IntegerField(help_text="Chains without an answer or steps.")
+    too_long = serializers.IntegerField(help_text="Questions that the model cannot take.")
+    warned = serializers.IntegerField(help_text="Questions that it did not see whole.")
+
+
+class Generations(ListModelMixin, RetrieveModelMixin, JobActions, ProjectViewSet):
+    """The times that a model was asked for chains."""
+
+    readers = writers = STAFF
+    queryset = Generation.objects.select_related("job")
+    serializer_class = GenerationSerializer
+
+    def create(self, request: Request, **_: Any) -> Response:
+        """Start a job that writes a chain for each question that has none from this model."""
+        given = self.read(GenerationSerializer)
+        return self.show(start_generation(project=self.project, by=self.user, **given), status=201)
+
+    @action(["get"], detail=True, serializer_class=OutcomeSerializer)
+    def outcome(self, request: Request, **_: Any) -> Response:
+        """What has come of it so far."""
+        return self.show(outcome_of(self.get_object()))
