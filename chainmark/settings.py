@@ -177,6 +177,11 @@ LOGIN_REDIRECT_URL = "projects"
 # The API
 
 API_REQUESTS_PER_MINUTE = env.int("CHAINMARK_API_RATE", 600)
+# Counted outside the database, or on SQLite every read would wait for a long import to commit.
+CACHES["api_requests"] = {
+    "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+    "LOCATION": str(HOME / "api-requests"),
+}
 KNOX_TOKEN_MODEL = "accounts.Token"
 # Its migrations would make a table for the model that ours replaces.
 MIGRATION_MODULES = {"knox": None}

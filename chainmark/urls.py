@@ -1,5 +1,6 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 
+from accounts.api.views import NoSuchRoute
 from chainmark import overview, views
 
 project_pages = [
@@ -15,4 +16,6 @@ urlpatterns = [
     path("setup/<str:secret>/", views.setup, name="setup"),
     path("health/", views.health, name="health"),
     path("p/<slug:slug>/", include(project_pages)),
+    path("api/v1/", include("chainmark.api")),
+    re_path("^api/", NoSuchRoute.as_view()),
 ]

@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.api.serializers import ModelSerializer, Serializer, Whole
+from annotation.browse.api_filters import BY_JOB
 from annotation.projects.access import STAFF
 from annotation.projects.api_access import ProjectViewSet
 from generation.models import Generation
@@ -40,6 +41,7 @@ class Generations(ListModelMixin, RetrieveModelMixin, JobActions, ProjectViewSet
     readers = writers = STAFF
     queryset = Generation.objects.select_related("job")
     serializer_class = GenerationSerializer
+    filters = BY_JOB
 
     def create(self, request: Request, **_: Any) -> Response:
         """Start a job that writes a chain for each question that has none from this model."""

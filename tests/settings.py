@@ -13,6 +13,7 @@ from chainmark.settings import DATABASES, HOME
 
 ALLOWED_HOSTS = ["testserver", "localhost", "127.0.0.1"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+API_REQUESTS_PER_MINUTE = 0
 
 _database = DATABASES["default"]
 _database["CONN_MAX_AGE"] = 0

@@ -12,6 +12,7 @@ from rest_framework.response import Response
 
 from accounts.api.serializers import ModelSerializer, Serializer, Whole
 from accounts.refusal import Refusal
+from annotation.browse.api_filters import BY_JOB
 from annotation.projects.api_access import ML, InProject, ProjectViewSet
 from annotation.snapshots.models import Snapshot
 from generation.api import MODEL_HELP
@@ -28,7 +29,10 @@ from training.starting import DEFAULT_SEED, start_run
 class SettingsSerializer(Serializer):
     def get_fields(self) -> dict[str, Any]:
         """Those of the launch form, with its bounds."""
-        kinds = {forms.IntegerField: serializers.IntegerField, forms.FloatField: serializers.FloatField}
+        kinds = {
+            forms.IntegerField: serializers.IntegerField,
+            forms.FloatField: serializers.FloatField,
+        }
         fields: dict[str, Any] = SettingsForm().fields
         return {
             name: kinds[type(field)](
@@ -76,6 +80,7 @@ class Runs(ListModelMixin, RetrieveModelMixin, JobActions, ProjectViewSet):
     readers = writers = ML
     queryset = Run.objects.select_related("job")
     serializer_class = RunSerializer
+    filters = BY_JOB
 
     def create(self, request: Request, **_: Any) -> Response:
         """Start a job that fine-tunes a model on a snapshot."""

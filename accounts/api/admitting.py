@@ -3,6 +3,8 @@
 from typing import Any
 
 from django.conf import settings
+from django.core.cache import caches
+from django.utils.connection import ConnectionProxy
 from knox.auth import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.throttling import UserRateThrottle
@@ -18,6 +20,8 @@ class BearerToken(TokenAuthentication):
 
 class RateLimit(UserRateThrottle):
     """Per person, so that a second token buys nothing."""
+
+    cache = ConnectionProxy(caches, "api_requests")  # type: ignore[assignment]
 
     def get_rate(self) -> str | None:
         limit = settings.API_REQUESTS_PER_MINUTE

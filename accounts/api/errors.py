@@ -33,7 +33,9 @@ class ErrorReply(BaseModel):
 
 
 class ApiError(exceptions.APIException):
-    def __init__(self, status: int, code: str, message: str, details: Sequence[Detail] = ()):
+    def __init__(
+        self, status: int, code: str, message: str, details: Sequence[Detail] = ()
+    ) -> None:
         super().__init__(message, code)
         self.status_code, self.details = status, list(details)
 

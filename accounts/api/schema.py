@@ -2,25 +2,43 @@
 
 from typing import Any
 
-from drf_spectacular.extensions import OpenApiAuthenticationExtension, OpenApiSerializerFieldExtension
+from drf_spectacular.extensions import (
+    OpenApiAuthenticationExtension,
+    OpenApiSerializerFieldExtension,
+)
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import Direction
+from rest_framework.mixins import RetrieveModelMixin
 
 from accounts.api.errors import ErrorReply
 from accounts.api.serializers import Shaped
 
 
 class Schema(AutoSchema):
+    def get_summary(self) -> str:
+        return self._docstring()[0]
+
+    def get_description(self) -> str:
+        rest = self._docstring()[1]
+        if roles := getattr(self.view, "roles_for", None):
+            admitted = " or ".join(f"`{role}`" for role in sorted(roles(self.method)))
+            return f"{rest}\n\nRole: {admitted}.".strip()
+        return rest
+
     def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
         if (operation := super().get_operation(*args, **kwargs)) is None:
             return None
-        error = {"application/json": {"schema": self.resolve_serializer(ErrorReply, "response").ref}}
-        operation["responses"]["4XX"] = {"description": "Any error.", "content": error}
-        if roles := getattr(self.view, "roles_for", None):
-            admitted = " or ".join(f"`{role}`" for role in sorted(roles(self.method)))
-            description = f"{operation.get('description', '')}\n\nRole: {admitted}."
-            operation["description"] = description.strip()
+        error = self.resolve_serializer(ErrorReply, "response").ref
+        content = {"application/json": {"schema": error}}
+        operation["responses"]["4XX"] = {"description": "Any error.", "content": content}
         return operation
+
+    def _docstring(self) -> tuple[str, str]:
+        """Its first sentence, and the rest. An action without one has its view set's."""
+        if getattr(type(self.view), self.view.action) is RetrieveModelMixin.retrieve:
+            return "One of them", ""
+        first, _, rest = super().get_description().partition(". ")
+        return first.removesuffix(".").replace("`", ""), rest
 
 
 class ShapedSchema(OpenApiSerializerFieldExtension):

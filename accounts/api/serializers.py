@@ -1,10 +1,11 @@
 """What each package builds its serializers from."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, TypeVar
 
 import pydantic
 from django.db import models
+from django.http import QueryDict
 from rest_framework import serializers
 from rest_framework.exceptions import ErrorDetail, ValidationError
 
@@ -12,16 +13,23 @@ Row = TypeVar("Row", bound=models.Model)
 LARGEST_INTEGER = 2**31 - 1
 
 
-def refuse_unknown(given: Mapping[str, Any], known: Any) -> None:
+def refuse_unknown(given: Iterable[str], known: Container[str]) -> None:
     """A misspelt filter or `dry_run` must not pass for one that was left out."""
     if unknown := [key for key in given if key not in known]:
-        raise ValidationError({key: ["This is not known here."] for key in unknown}, "unknown")
+        raise ValidationError({key: ["This cannot be given here."] for key in unknown}, "unknown")
+
+
+def refuse_vague(query: QueryDict) -> None:
+    """A filter that a script left empty must not widen an action to every row."""
+    vague = [key for key, values in query.lists() if len(values) > 1 or not values[0].strip()]
+    if vague:
+        raise ValidationError({key: ["Give one value, or leave it out."] for key in vague})
 
 
 class Serializer(serializers.Serializer[Any]):
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, Mapping):
-            refuse_unknown(data, self.fields)
+            refuse_unknown(data, [key for key, field in self.fields.items() if not field.read_only])
         return super().to_internal_value(data)
 
 
@@ -32,8 +40,8 @@ class ModelSerializer(Serializer, serializers.ModelSerializer[Row]):  # type: ig
 class Whole(serializers.IntegerField):
     """A number that fits any column."""
 
-    def __init__(self, *, min_value: int = 0, **options: Any) -> None:
-        super().__init__(min_value=min_value, max_value=LARGEST_INTEGER, **options)
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"min_value": 0, "max_value": LARGEST_INTEGER} | options)
 
 
 class Texts(serializers.ListField):

@@ -3,6 +3,7 @@
 from typing import Any, NoReturn, cast
 
 from django.http import HttpRequest
+from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
@@ -12,14 +13,17 @@ from rest_framework.views import APIView
 from rest_framework.viewsets import GenericViewSet
 
 from accounts.api.errors import ApiError
-from accounts.api.serializers import Row, Serializer
+from accounts.api.serializers import Row, Serializer, refuse_unknown, refuse_vague
 from accounts.models import User
 
 SerializerClass = type[serializers.BaseSerializer[Any]]
 
 
 class ViewSet(GenericViewSet[Any]):
+    http_method_names = ["get", "head", "post", "put", "patch", "delete"]
     lookup_value_converter = "int"
+    # The actions that take query parameters.
+    querying = {"list"}
 
     @property
     def user(self) -> User:
@@ -30,6 +34,9 @@ class ViewSet(GenericViewSet[Any]):
         # DRF would read a chunked body as an empty one, and act on the defaults.
         if "Transfer-Encoding" in request.headers:
             raise ApiError(411, "length_required", "Send the body with a Content-Length.")
+        refuse_vague(request.query_params)
+        if self.action and self.action not in self.querying:
+            refuse_unknown(request.query_params, [])
 
     def read(self, serializer: SerializerClass, **options: Any) -> dict[str, Any]:
         """The request's body, validated."""
@@ -68,4 +75,5 @@ class NoSuchRoute(APIView):
     """It also keeps Django from redirecting a POST that lacks its slash, which loses the body."""
 
     def initial(self, request: HttpRequest, *args: Any, **kwargs: Any) -> NoReturn:
-        raise NotFound("There is no such route. Each ends in a slash; /api/v1/docs/ lists them.")
+        listed = reverse("api:docs")
+        raise NotFound(f"There is no such route. Each ends in a slash; {listed} lists them.")

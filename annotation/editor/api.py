@@ -1,7 +1,6 @@
 from typing import Any, cast
-from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
@@ -10,11 +9,14 @@ from rest_framework.response import Response
 
 from accounts.api.views import SerializerClass
 from accounts.models import Token
+from annotation.annotations.models import State
 from annotation.annotations.serializers import DisputeSerializer, load_latest
+from annotation.browse.filters import OneOf
 from annotation.editor.drafts import Save, Stale, drafts_of, save_draft
 from annotation.editor.models import Draft
 from annotation.editor.queue import next_for
 from annotation.editor.serializers import (
+    UNSUBMITTED,
     ClaimSerializer,
     DraftSerializer,
     SaveSerializer,
@@ -35,9 +37,16 @@ class Drafts(ListModelMixin, RetrieveModelMixin, ReportsProblems, ProjectViewSet
     queryset = Draft.objects.none()
     serializer_class = DraftSerializer
     lookup_field, lookup_value_converter = "key", "uuid"
+    filters = {
+        "state": OneOf(
+            {UNSUBMITTED: ("Not submitted", Q(annotation=None))}
+            | {key: (label, Q(annotation__state=key)) for key, label in State.choices}
+        )
+    }
 
     def get_queryset(self) -> QuerySet[Draft]:
-        return drafts_of(self.project, self.user).select_related("annotation__dispute")
+        own = drafts_of(self.project, self.user)
+        return own.select_related("annotation__dispute", "annotator__project")
 
     def paginate_queryset(self, queryset: Any) -> Any:
         page = super().paginate_queryset(queryset)
@@ -50,8 +59,10 @@ class Drafts(ListModelMixin, RetrieveModelMixin, ReportsProblems, ProjectViewSet
         """Take what comes next: returned work, then the chain in hand, then a new one."""
         following = next_for(self.project, self.user)
         annotator = self.project.annotators.get(user=self.user)
+        if following is None:
+            return self.show({"reasons": why_idle(annotator)})
         if not isinstance(following, Draft):
-            return self.show({"result": following} if following else {"reasons": why_idle(annotator)})
+            return self.show({"result": following})
         due = following.round.guidelines_version
         unread = due if due > annotator.guidelines_read else None
         return self.show({"draft": following, "unread_guidelines": unread})

@@ -12,6 +12,7 @@ from annotation.annotations.models import State
 from annotation.annotations.serializers import DisputeSerializer
 from annotation.editor.drafts import current_work
 from annotation.editor.models import Draft
+from annotation.editor.submitting import is_at_odds_with_reference
 from annotation.questions.serializers import BlindChainSerializer
 
 UNSUBMITTED = "draft"
@@ -44,12 +45,17 @@ class DraftSerializer(Serializer):
 
     def get_flags(self, draft: Draft) -> list[str]:
         flags = draft.annotation.flags if draft.annotation else []
-        return [flag for flag in flags if draft.saw_reference or flag not in REFERENCE_CHECKS]
+        return [flag for flag in flags if flag not in REFERENCE_CHECKS or _is_revealed(draft)]
 
     @extend_schema_field(ReferenceSerializer(allow_null=True))
     def get_reference(self, draft: Draft) -> dict[str, Any] | None:
-        is_revealed = draft.annotation and draft.saw_reference
-        return ReferenceSerializer(draft.chain.question).data if is_revealed else None
+        return ReferenceSerializer(draft.chain.question).data if _is_revealed(draft) else None
+
+
+def _is_revealed(draft: Draft) -> bool:
+    if not (draft.annotation and draft.annotator.project.reveals_reference):
+        return False
+    return draft.saw_reference or is_at_odds_with_reference(draft)
 
 
 class OwnResultSerializer(Serializer):

@@ -8,8 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.api.serializers import ModelSerializer, Texts, Whole
-from annotation.annotations.content import NO_ERROR
 from annotation.annotations.models import Annotation
+from annotation.browse.api_filters import ById
 from annotation.gold.models import GoldItem, Result
 from annotation.gold.qualifying import set_admitted
 from annotation.gold.vouching import make_gold, retire_gold
@@ -27,11 +27,6 @@ class GoldItemSerializer(ModelSerializer[GoldItem]):
         model = GoldItem
         fields = ["id", "annotation", "chain", "acceptable_types", "acceptable_steps", "is_retired"]
         read_only_fields = ["chain", "is_retired"]
-
-    def validate_acceptable_types(self, keys: list[str]) -> list[str]:
-        if unknown := set(keys) - {NO_ERROR, *self.context["view"].project.types}:
-            raise serializers.ValidationError(f"This project has no error type “{min(unknown)}”.")
-        return keys
 
 
 class GoldItems(ListModelMixin, ProjectViewSet):
@@ -69,6 +64,7 @@ class Results(ListModelMixin, ProjectViewSet):
     queryset = Result.objects.all()
     project_path = "round__project"
     serializer_class = ResultSerializer
+    filters = {relation: ById(relation) for relation in ("round", "annotator")}
 
     def partial_update(self, request: Request, **_: Any) -> Response:
         """Overrule the score."""

@@ -7,6 +7,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.browse.api_filters import BY_JOB
 from annotation.imports.models import Import
 from annotation.imports.options import Options
 from annotation.imports.previewing import preview_of
@@ -24,6 +25,7 @@ class Imports(ListModelMixin, RetrieveModelMixin, JobActions, ProjectViewSet):
     readers = writers = STAFF
     queryset = Import.objects.select_related("job")
     serializer_class = ImportSerializer
+    filters = BY_JOB
     parser_classes = [MultiPartParser]
 
     @extend_schema(request=UploadSerializer)

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from accounts.refusal import Refusal
 from annotation.annotations.serializers import load_latest
+from annotation.browse.api_filters import ById
 from annotation.notes.models import Note
 from annotation.notes.reading import mark_read, visible_notes
 from annotation.notes.sending import reply, send_note
@@ -26,6 +27,8 @@ class Notes(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
     readers, writers = ANNOTATORS | LEADS, LEADS
     queryset = Note.objects.none()
     serializer_class = NoteSerializer
+    # None by annotation, which would let an annotator find out its id.
+    filters = {relation: ById(relation) for relation in ("round", "annotator", "parent")}
 
     def get_queryset(self) -> QuerySet[Note]:
         notes = visible_notes(self.project, self.user, is_lead=Role.LEAD in self.roles)
@@ -57,15 +60,13 @@ class Notes(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
     def reply(self, request: Request, **_: Any) -> Response:
         """Add to one annotator's conversation with the leads."""
         note, given = self.get_object(), self.read(TextSerializer)
-        if note.is_draft:
-            raise Refusal("This note has not been sent yet.")
         if Role.LEAD in self.roles and note.annotator:
             annotator = note.annotator
         elif Role.ANNOTATOR in self.roles:
             annotator = self.project.annotators.get(user=self.user)
         else:
             raise Refusal("This note went to the team. Reply to one of its replies.")
-        answer = reply(note.parent or note, annotator=annotator, by=self.user, **given)
+        answer = reply(note, annotator=annotator, by=self.user, **given)
         return self.show(answer, status=201)
 
     @extend_schema(request=None, responses={204: None})

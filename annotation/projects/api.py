@@ -9,6 +9,8 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.api.paging import PAGING
+from accounts.api.serializers import refuse_unknown
 from accounts.api.views import ViewSet
 from annotation.projects.access import projects_of
 from annotation.projects.api_access import EVERYONE, LEADS, ProjectViewSet
@@ -28,10 +30,13 @@ class Projects(ListModelMixin, ViewSet):
 
     queryset = Project.objects.none()
     serializer_class = ProjectSerializer
-    filter_backends = ProjectViewSet.filter_backends
 
     def get_queryset(self) -> QuerySet[Project]:
         return projects_of(self.user)
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        refuse_unknown(self.request.query_params, PAGING)
+        return queryset
 
     @extend_schema(request=NewProjectSerializer)
     def create(self, request: Request) -> Response:

@@ -1,7 +1,9 @@
 """The gate in front of every route of a project, as `requires` is for its pages."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from django import forms
 from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied
@@ -12,6 +14,7 @@ from rest_framework.request import Request
 from accounts.api.serializers import Whole
 from accounts.api.views import ViewSet
 from annotation.browse.api_filters import FormFilters
+from annotation.browse.filters import Filters
 from annotation.projects.access import projects_of, roles_in
 from annotation.projects.models import Project, Role
 
@@ -26,6 +29,8 @@ class ProjectViewSet(ViewSet):
     # The way from a row of `queryset` to its project.
     project_path = "project"
     filter_backends = [FormFilters]
+    page_filters: type[Filters] | None = None
+    filters: Mapping[str, forms.Field] = {}
 
     project: Project
     roles: set[Role]
@@ -38,7 +43,8 @@ class ProjectViewSet(ViewSet):
         self.project = get_object_or_404(projects_of(self.user), slug=kwargs["project"])
         self.roles = roles_in(self.project, self.user)
         admitted = self.roles_for(request.method)
-        if request.method in self.allowed_methods and self.roles.isdisjoint(admitted):
+        # With no action, the reply is a 405.
+        if self.action and self.roles.isdisjoint(admitted):
             names = " or ".join(f"“{role.label}”" for role in Role if role in admitted)
             raise PermissionDenied(f"This needs the role {names} in this project.")
 

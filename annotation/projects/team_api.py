@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import F
 from django.db.models.functions import Now
 from drf_spectacular.utils import extend_schema
-from rest_framework.mixins import DestroyModelMixin, ListModelMixin, RetrieveModelMixin
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -53,7 +53,7 @@ class Annotators(ListModelMixin, ProjectViewSet):
     serializer_class = AnnotatorSerializer
 
 
-class Invitations(ListModelMixin, DestroyModelMixin, ProjectViewSet):
+class Invitations(ListModelMixin, ProjectViewSet):
     """The invitations that have been neither used nor withdrawn, and have not expired."""
 
     readers = writers = LEADS
@@ -65,3 +65,8 @@ class Invitations(ListModelMixin, DestroyModelMixin, ProjectViewSet):
         """Make a link that lets one person join."""
         path = invite(project=self.project, **self.read(InvitationSerializer))
         return self.show({"link": request.build_absolute_uri(path)}, LinkSerializer, status=201)
+
+    def destroy(self, request: Request, **_: Any) -> Response:
+        """Withdraw it."""
+        self.get_object().delete()
+        return Response(status=204)

@@ -8,6 +8,7 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.browse.api_filters import ById
 from annotation.browse.filters import ChainFilters, QuestionFilters
 from annotation.projects.access import STAFF
 from annotation.projects.api_access import LEADS, ProjectViewSet
@@ -28,7 +29,7 @@ class Questions(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
     readers = writers = STAFF
     queryset = Question.objects.defer("search_text")
     serializer_class = QuestionSerializer
-    filters = QuestionFilters
+    page_filters = QuestionFilters
 
     @action(["post"], detail=False, url_path="hold-out", serializer_class=HoldOutSerializer)
     def hold_out(self, request: Request, **_: Any) -> Response:
@@ -50,4 +51,5 @@ class Chains(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
     readers = STAFF
     queryset = Chain.objects.defer("search_text")
     serializer_class = ChainSerializer
-    filters = ChainFilters
+    page_filters = ChainFilters
+    filters = {"question": ById("question")}

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from accounts.api.serializers import Serializer
 from annotation.annotations.models import Annotation
 from annotation.annotations.serializers import AnnotationSerializer, load_latest
+from annotation.browse.api_filters import ById
 from annotation.browse.filters import AnnotationFilters
 from annotation.guidelines.api import GuidelinesSerializer
 from annotation.guidelines.publishing import pin
@@ -39,7 +40,9 @@ class Annotations(ListModelMixin, RetrieveModelMixin, ReportsProblems, ProjectVi
     readers, writers = STAFF, LEADS
     queryset = Annotation.objects.select_related("dispute")
     serializer_class = AnnotationSerializer
-    filters = AnnotationFilters
+    page_filters = AnnotationFilters
+    filters = {"chain": ById("chain"), "question": ById("chain__question")}
+    querying = {"list", "queue", "accept"}
 
     def paginate_queryset(self, queryset: Any) -> Any:
         page = super().paginate_queryset(queryset)

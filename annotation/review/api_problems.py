@@ -16,6 +16,6 @@ class ReportsProblems(ViewSet):
             details = [Detail(field="work", code=each.id, message=each.advice) for each in problems]
             exception = ApiError(409, code, str(exception), details)
         elif isinstance(exception, Stale):
-            message = f"This draft has changed, and is at version {exception.version}. Read it again."
+            message = f"This draft is now at version {exception.version}. Read it again."
             exception = ApiError(409, "stale", message)
         return super().handle_exception(exception)

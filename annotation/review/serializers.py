@@ -41,7 +41,9 @@ class ReadRevisionSerializer(Serializer):
 
 
 class VerdictSerializer(ReadRevisionSerializer, CommentSerializer):
-    verdict = serializers.ChoiceField([each for each in Verdict.values if each != Verdict.CORRECTED])
+    verdict = serializers.ChoiceField(
+        [each for each in Verdict.values if each != Verdict.CORRECTED]
+    )
 
 
 class CheckedWorkSerializer(Serializer):

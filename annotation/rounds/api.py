@@ -6,6 +6,7 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.browse.api_filters import ById, by_choice
 from annotation.projects.api_access import LEADS, ProjectViewSet
 from annotation.rounds import planning
 from annotation.rounds.choosing import Choice, choose_chains
@@ -29,6 +30,10 @@ class Rounds(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
     readers = writers = LEADS
     queryset = with_progress(Round.objects.prefetch_related("team"))
     serializer_class = RoundSerializer
+    filters = {
+        "kind": by_choice("kind", Round.Kind.choices),
+        "state": by_choice("state", Round.State.choices),
+    }
 
     @extend_schema(request=NewRoundSerializer)
     def create(self, request: Request, **_: Any) -> Response:
@@ -86,3 +91,4 @@ class Skips(ListModelMixin, ProjectViewSet):
     queryset = Skip.objects.all()
     project_path = "round__project"
     serializer_class = SkipSerializer
+    filters = {relation: ById(relation) for relation in ("round", "chain", "annotator")}

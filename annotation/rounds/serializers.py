@@ -43,7 +43,9 @@ class RoundSerializer(ModelSerializer[Round]):
         unused = FOR_CHAINS if kind == Round.Kind.QUALIFICATION else ["pass_score"]
         blank = Round()
         if faults := [f for f in unused if f in given and given[f] != getattr(blank, f)]:
-            raise serializers.ValidationError({f: f"A {kind} does not take this." for f in faults})
+            raise serializers.ValidationError(
+                dict.fromkeys(faults, f"A {kind} does not take this.")
+            )
         return given
 
 

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.db.models.fields.files import FieldFile
 from django.http import FileResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
@@ -9,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.refusal import Refusal
+from annotation.browse.api_filters import BY_JOB, ById
 from annotation.projects.api_access import ML, ProjectViewSet
 from annotation.snapshots.exporting import start_export
 from annotation.snapshots.freezing import start_snapshot
@@ -35,6 +35,7 @@ class Snapshots(StoredFiles):
 
     queryset = Snapshot.objects.select_related("job")
     serializer_class = SnapshotSerializer
+    filters = BY_JOB
 
     def create(self, request: Request, **_: Any) -> Response:
         """Start a job that freezes a selection: by default, everything that counts."""
@@ -55,6 +56,7 @@ class Exports(StoredFiles):
     queryset = Export.objects.select_related("job")
     project_path = "snapshot__project"
     serializer_class = ExportSerializer
+    filters = {**BY_JOB, "snapshot": ById("snapshot")}
 
     def create(self, request: Request, **_: Any) -> Response:
         """Start a job that writes a snapshot in a format, unless that is done or under way."""

@@ -30,7 +30,9 @@ class SnapshotSerializer(ModelSerializer[Snapshot]):
         if not set(selection.rounds) <= set(rounds):
             raise serializers.ValidationError({"rounds": "One is not a round of this project."})
         if not set(selection.without_flags) <= set(CHECKS):
-            raise serializers.ValidationError({"without_flags": f"Choose from {', '.join(CHECKS)}."})
+            raise serializers.ValidationError(
+                {"without_flags": f"Choose from {', '.join(CHECKS)}."}
+            )
         return selection
 
 
