@@ -10,6 +10,13 @@ from annotation.text.words import word_count, words
 
 FEWEST_WORDS = 4
 
+_ANSWER_HINTS = {
+    AnswerKind.YES_NO: ": yes or no",
+    AnswerKind.CHOICE: " from among the choices",
+    AnswerKind.NUMBER: " that is a number",
+    AnswerKind.TEXT: "",
+}
+
 
 @dataclass(frozen=True)
 class Case:
@@ -84,7 +91,8 @@ def no_subquestions(case: Case) -> Finding | None:
 @check("No answer", part="answer")
 def no_answer(case: Case) -> Finding | None:
     if not (case.content.correction.answer or "").strip():
-        return Finding("Give the correction an answer.", blocks=True)
+        # The editor stores no answer that it cannot read, so say which kind it can.
+        return Finding(f"Give the correction an answer{_ANSWER_HINTS[case.kind]}.", blocks=True)
     return None
 
 
@@ -107,14 +115,13 @@ def thin_description(case: Case) -> Finding | None:
     descriptions = [error.description for error in case.content.errors]
     if not all(map(str.strip, descriptions)):
         return Finding("Describe each error: say what is wrong, and why.", blocks=True)
-    for description in descriptions:
-        said = _said([description])
-        if word_count(description) < FEWEST_WORDS:
-            return Finding("A description has only a few words. Say what is wrong, and why.")
-        if any(said == _said([step]) for step in case.steps):
-            return Finding("A description only repeats a step. Say what is wrong with it.")
-        if any(said == _said([earlier]) for earlier in case.earlier_descriptions):
-            return Finding("You have used a description before. Say what is wrong in this chain.")
+    if any(word_count(description) < FEWEST_WORDS for description in descriptions):
+        return Finding("A description has only a few words. Say what is wrong, and why.")
+    said = {_said([description]) for description in descriptions}
+    if said and any(_said([step]) in said for step in case.steps):
+        return Finding("A description only repeats a step. Say what is wrong with it.")
+    if any(_said([earlier]) in said for earlier in case.earlier_descriptions):
+        return Finding("You have used a description before. Say what is wrong in this chain.")
     return None
 
 

@@ -8,9 +8,10 @@ from django.db.models import Exists, F, OuterRef
 
 from annotation.annotations.checks import Case
 from annotation.annotations.content import Content
-from annotation.annotations.models import Annotation, Revision, State
+from annotation.annotations.models import COUNTING, Annotation, Revision, State
 from annotation.projects.models import Project
 from annotation.questions.models import Chain
+from annotation.rounds.models import Purpose
 from annotation.text.fingerprints import folded
 
 
@@ -52,7 +53,7 @@ def add_annotations(histories: Sequence[tuple[Annotation, Sequence[Revision]]]) 
             revision.annotation, revision.number = annotation, number
             revision.is_latest = number == len(revisions)
     Revision.objects.bulk_create(revision for _, revisions in histories for revision in revisions)
-    mark_disagreements({annotation.chain_id for annotation, _ in histories})
+    mark_disagreements({each.chain_id for each, _ in histories if each.purpose == Purpose.DATA})
 
 
 @transaction.atomic(savepoint=False)
@@ -64,13 +65,12 @@ def add_revision(annotation: Annotation, revision: Revision, *, state: State) ->
     _mirror(annotation, revision)
     annotation.state = state
     annotation.save(update_fields=["error_types", "flags", "state"])
-    # Returned work did not count, and now does again.
-    mark_disagreements([annotation.chain_id])
 
 
 def mark_disagreements(chains: Collection[int]) -> None:
     """Note, for the review queue, where first judgements of a chain differ in their types."""
-    blind = Revision.objects.blind()
+    # Returned work stays in, since its first judgement will be the same when it comes back.
+    blind = Revision.objects.blind(states=[*COUNTING, State.RETURNED])
     others = blind.filter(annotation__chain=OuterRef("annotation__chain"))
     at_odds = blind.filter(
         Exists(others.exclude(error_types=OuterRef("error_types"))), annotation=OuterRef("pk")

@@ -13,7 +13,7 @@ from annotation.gold.models import GoldItem
 from annotation.projects.models import Project
 from annotation.questions.models import Chain, Split
 from annotation.review.models import Review, Verdict
-from annotation.rounds.models import Assignment, Purpose, Skip
+from annotation.rounds.models import Purpose, Round, Skip
 from annotation.text.fingerprints import folded
 
 Option = tuple[str, Q]
@@ -82,7 +82,7 @@ class ChainFilters(Filters):
             "model": OneOf(_each(sorted(models), "model")),
             "round": OneOf(
                 {
-                    str(round.pk): (round.name, _has(Assignment.objects.filter(round=round)))
+                    str(round.pk): (round.name, _is_in(round))
                     for round in project.rounds.order_by("pk")
                 }
             ),
@@ -112,7 +112,7 @@ class AnnotationFilters(Filters):
         types = {key: (each.name, Q(error_types__has=key)) for key, each in project.types.items()}
         flags = {key: (each.name, Q(flags__has=key)) for key, each in CHECKS.items()}
         faults = Review.objects.exclude(verdict=Verdict.ACCEPTED)
-        blind_misses = Revision.objects.filter(number=1, flags__has="answer_disagrees")
+        blind_misses = Revision.objects.blind().filter(flags__has="answer_disagrees")
         return {
             "search": Search(_annotation_holds),
             "round": OneOf(_each(project.rounds.order_by("pk").values_list("pk", "name"), "round")),
@@ -151,6 +151,13 @@ def _each(choices: Iterable[tuple[Any, Any]], field: str) -> dict[str, Option]:
 
 def _has(rows: QuerySet[Any]) -> Q:
     return Q(Exists(rows.filter(chain=OuterRef("pk"))))
+
+
+def _is_in(round: Round) -> Q:
+    """The chains that a round counts as its own, which gold that was mixed in is not."""
+    if round.is_qualification:
+        return _has(round.gold_items.all())
+    return _has(round.assignments.filter(purpose=Purpose.DATA))
 
 
 def _holds(text: str, *fields: str) -> Q:

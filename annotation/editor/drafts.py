@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from accounts.models import User
 from accounts.refusal import Refusal
 from annotation.annotations.entering import Work
+from annotation.annotations.models import Revision
 from annotation.editor.models import Draft
 from annotation.projects.models import Project
 from annotation.questions.models import Chain
@@ -58,6 +59,12 @@ def lock_draft(project: Project, user: User, key: UUID) -> Draft:
         raise Refusal("You have skipped this chain, or it is not yours.")
     draft.saw_reference |= draft.saw_it_elsewhere
     draft.annotator.project = project
+    if draft.annotation_id:
+        # Not joined above, which would read it as it was before the wait for the locks.
+        revisions = Revision.objects.select_related("annotation__dispute")
+        latest = revisions.get(annotation=draft.annotation_id, is_latest=True)
+        draft.annotation = latest.annotation
+        draft.annotation.latest = latest
     return draft
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 
 from accounts.refusal import Refusal
 from annotation.annotations.models import Revision
@@ -52,8 +52,9 @@ def answers_of(round: Round, annotator: Annotator) -> list[Answer]:
         number=1, annotation__round=round, annotation__annotator=annotator
     )
     given = {first.annotation.chain_id: first for first in firsts.select_related("annotation")}
-    skipped = round.skips.filter(annotator=annotator).values_list("chain", flat=True)
-    items = round.gold_items.filter(chain__in=[*given, *skipped], is_retired=False).order_by("pk")
+    skipped = round.skips.filter(annotator=annotator).values("chain")
+    was_asked = Q(chain__in=given) | Q(chain__in=skipped)
+    items = round.gold_items.filter(was_asked, is_retired=False).order_by("pk")
     return [
         Answer(item, given.get(item.chain_id))
         for item in items.select_related("chain__question", "revision")
@@ -65,14 +66,23 @@ def grade(round: Round, annotator: Annotator) -> Result:
     answers = answers_of(round, annotator)
     right = sum(answer.is_right for answer in answers)
     has_passed = bool(answers) and 100 * right >= (round.pass_score or 0) * len(answers)
-    score = {"right": right, "asked": len(answers), "is_admitted": has_passed}
-    result, _ = round.results.get_or_create(annotator=annotator, defaults=score)
+    result = Result(
+        round=round, annotator=annotator, right=right, asked=len(answers), is_admitted=has_passed
+    )
+    # The person's own claim and the round's closing may both grade them, and agree.
+    Result.objects.bulk_create(
+        [result],
+        update_conflicts=True,
+        unique_fields=["round", "annotator"],
+        update_fields=["right", "asked"],
+    )
     return result
 
 
 def grade_finished(round: Round) -> None:
     """Grade those who answered the last item and left before they were given their result."""
-    for annotator in Annotator.objects.filter(pk__in=round.annotations.values("annotator")):
+    begun = Annotator.objects.filter(pk__in=round.annotations.values("annotator"))
+    for annotator in begun.exclude(results__round=round):
         if next_qualification_item(round, annotator) is None:
             grade(round, annotator)
 

@@ -23,19 +23,23 @@ def usable_items() -> QuerySet[GoldItem]:
     return GoldItem.objects.filter(~is_shown(OuterRef("chain")), is_retired=False)
 
 
-def next_gold_item(annotator: Annotator) -> GoldItem | None:
+def gold_for(annotator: Annotator) -> QuerySet[GoldItem]:
     """Leave alone the chains that a round or a qualification may still need this person for."""
     unfinished = Round.objects.exclude(state=Round.State.CLOSED)
     awaited = Assignment.objects.filter(
         chain=OuterRef("chain"), round__in=unfinished, is_done=False, purpose=Purpose.DATA
     )
-    items = usable_items().filter(
+    return usable_items().filter(
         is_new_to(annotator),
         ~Exists(awaited),
         ~Exists(unfinished.filter(gold_items=OuterRef("pk"))),
         project=annotator.project_id,
     )
+
+
+def next_gold_item(annotator: Annotator) -> GoldItem | None:
     # One whose lease was lost comes back, like any other chain. Otherwise at random, so that
     # people who compare notes do not find the same chain at the same point.
     is_begun = Exists(annotator.drafts.filter(chain=OuterRef("chain")))
-    return items.select_related("chain__question").order_by(is_begun.desc(), "?").first()
+    items = gold_for(annotator).select_related("chain__question")
+    return items.order_by(is_begun.desc(), "?").first()

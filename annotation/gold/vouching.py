@@ -3,12 +3,15 @@
 from collections.abc import Collection
 
 from django.db import transaction
+from django.db.models import OuterRef
 
 from accounts.refusal import Refusal
 from annotation.annotations.content import NO_ERROR
 from annotation.annotations.locking import lock_questions
 from annotation.annotations.models import Annotation, State
 from annotation.gold.models import GoldItem
+from annotation.guidelines.showing import is_shown
+from annotation.questions.models import Chain
 
 
 @transaction.atomic
@@ -20,6 +23,8 @@ def make_gold(
     annotation.refresh_from_db()
     if annotation.state != State.ACCEPTED:
         raise Refusal("Only an accepted annotation can become a gold item.")
+    if Chain.objects.filter(is_shown(OuterRef("pk")), pk=annotation.chain_id).exists():
+        raise Refusal("The team has been shown work on this chain, so it cannot be a gold item.")
     if unknown := set(types) - {NO_ERROR, *annotation.project.types}:
         raise Refusal(f"This project has no error type “{min(unknown)}”.")
     if unknown_steps := set(steps) - set(range(len(annotation.chain.steps) + 1)):

@@ -1,9 +1,11 @@
 """Notes and replies on their way: to an inbox, and by e-mail where that is set up."""
 
+import logging
 from collections.abc import Iterable
+from smtplib import SMTPRecipientsRefused
 
 from django.conf import settings
-from django.core.mail import send_mass_mail
+from django.core.mail import get_connection, send_mail
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -13,6 +15,8 @@ from accounts.refusal import Refusal
 from annotation.guidelines.showing import check_can_show
 from annotation.notes.models import Note, Receipt
 from annotation.projects.models import Annotator, Project, Role
+
+logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
@@ -30,9 +34,7 @@ def send_note(note: Note, *, by: User) -> Note:
 
     readers = _members(note.project, Role.ANNOTATOR)
     if note.annotator:
-        readers = _members(note.project).filter(annotators=note.annotator)
-        if not readers:
-            raise Refusal(f"{note.annotator} is not in the project, and cannot read a note.")
+        readers = _only(note.annotator)
     elif note.round and not about and not note.round.is_for_everyone:
         readers = readers.filter(annotators__rounds=note.round)
     note.round = about.round if about else note.round
@@ -46,7 +48,7 @@ def send_note(note: Note, *, by: User) -> Note:
 def reply(note: Note, *, annotator: Annotator, text: str, by: User) -> Note:
     """Add to one annotator's conversation with the leads. Nobody else sees it."""
     note = note.parent or note
-    if note.is_draft or note.annotator not in (None, annotator):
+    if note.is_draft or not _has_reached(note, annotator):
         raise Refusal(f"This note was not sent to {annotator}.")
     if not text.strip():
         raise Refusal("Write the reply before you send it.")
@@ -56,12 +58,25 @@ def reply(note: Note, *, annotator: Annotator, text: str, by: User) -> Note:
         involved = [note.author_id, *note.replies.values_list("author", flat=True)]
         _deliver(answer, leads.filter(pk__in=involved).exclude(pk=by.pk) or leads)
     else:
-        _deliver(answer, _members(note.project).filter(annotators=annotator))
+        _deliver(answer, _only(annotator))
     return answer
 
 
 def can_be_told(annotator: Annotator | None) -> bool:
     return bool(annotator and _members(annotator.project).filter(annotators=annotator).exists())
+
+
+def _has_reached(note: Note, annotator: Annotator) -> bool:
+    if note.annotator:
+        return note.annotator == annotator
+    is_own = note.author_id == annotator.user_id
+    return is_own or note.receipts.filter(user__annotators=annotator).exists()
+
+
+def _only(annotator: Annotator) -> QuerySet[User]:
+    if not (readers := _members(annotator.project).filter(annotators=annotator)):
+        raise Refusal(f"{annotator} is not in the project, and cannot read a note.")
+    return readers
 
 
 def _members(project: Project, role: Role | None = None) -> QuerySet[User]:
@@ -72,14 +87,20 @@ def _members(project: Project, role: Role | None = None) -> QuerySet[User]:
 def _deliver(note: Note, readers: Iterable[User]) -> None:
     others = [reader for reader in readers if reader != note.author]
     Receipt.objects.bulk_create(Receipt(note=note, user=reader) for reader in others)
-    if settings.SENDS_EMAIL:
+    addresses = [reader.email for reader in others if reader.email and reader.is_active]
+    if settings.SENDS_EMAIL and addresses:
         # A mail server that is down is logged. The note is in the inbox all the same.
         # No `partial`: Django logs the callback's name, and fails where there is none.
-        transaction.on_commit(lambda: _email(note, others), robust=True)
+        transaction.on_commit(lambda: _email(note, addresses), robust=True)
 
 
-def _email(note: Note, readers: list[User]) -> None:
+def _email(note: Note, addresses: list[str]) -> None:
     subject = " ".join(f"{note.project}: {note.subject}".split())
     body = f"{note.author} wrote:\n\n{note.text}\n\n{settings.SITE_URL}{note.get_absolute_url()}\n"
-    addresses = [reader.email for reader in readers if reader.email and reader.is_active]
-    send_mass_mail([(subject, body, None, [address]) for address in addresses])
+    with get_connection() as connection:
+        for address in addresses:
+            try:
+                send_mail(subject, body, None, [address], connection=connection)
+            except SMTPRecipientsRefused:
+                # One person's dead address must not cost the rest of the team their mail.
+                logger.warning("The mail server refused the address %s.", address)

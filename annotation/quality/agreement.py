@@ -47,8 +47,8 @@ def alpha(chains: Iterable[Collection[Types]], key: str) -> Alpha | None:
     )
     if not tallies:
         return None
-    yes, judges = np.array(list(tallies)).T
-    weights = np.array(list(tallies.values()))
+    # Sorted, so that the interval does not depend on the order of the chains.
+    yes, judges, weights = np.array([(*tally, n) for tally, n in sorted(tallies.items())]).T
     value = _binary_alpha(yes, judges, weights)
     if np.isnan(value):
         return None

@@ -45,7 +45,7 @@ def review_queue(annotations: QuerySet[Annotation], *, passed: int = 0) -> Queue
     sizes = queue_sizes(annotations)
     for reason, tier in _tiers().items():
         if passed < sizes[reason]:
-            order = ["lot"] if reason == "sampled" else ["chain", "pk"]
+            order = ["lot", "pk"] if reason == "sampled" else ["chain", "pk"]
             head = annotations.filter(tier).order_by(*order)[passed : passed + 1]
             return Queue(sizes, next(iter(head), None), reason)
         passed -= sizes[reason]

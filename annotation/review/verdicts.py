@@ -1,9 +1,9 @@
 """What a lead can decide about an annotation."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 
 from accounts.models import User
 from accounts.refusal import Refusal
@@ -82,22 +82,21 @@ def correct(
 @transaction.atomic
 def accept_all(annotations: QuerySet[Annotation], *, by: User) -> int:
     """Accept those that wait for review, except any with an open dispute."""
-    is_waiting = Q(state=State.SUBMITTED) & ~is_disputed()
-    waiting = annotations.filter(is_waiting).order_by("chain__question")
-    rows = list(waiting.values_list("pk", "chain__question"))
-    accepted = 0
-    for start in range(0, len(rows), BATCH_SIZE):
-        ids, questions = zip(*rows[start : start + BATCH_SIZE], strict=True)
+    waiting = annotations.filter(~is_disputed(), state=State.SUBMITTED)
+    locked = dict(waiting.values_list("pk", "chain__question"))
+    for questions in _batches(sorted(set(locked.values()))):
         lock_questions(questions)
-        batch = Annotation.objects.filter(is_waiting, pk__in=ids)
+    # Read again: one that was revised during the wait may no longer pass the lead's filter.
+    ids = sorted(locked.keys() & set(waiting.values_list("pk", flat=True)))
+    for batch in _batches(ids):
         _outdate(Draft.objects.filter(annotation__in=batch))
         latest = Revision.objects.filter(annotation__in=batch, is_latest=True)
         Review.objects.bulk_create(
             Review(revision_id=pk, verdict=Verdict.ACCEPTED, lead=by)
             for pk in latest.values_list("pk", flat=True)
         )
-        accepted += batch.update(state=State.ACCEPTED)
-    return accepted
+        Annotation.objects.filter(pk__in=batch).update(state=State.ACCEPTED)
+    return len(ids)
 
 
 @transaction.atomic
@@ -127,6 +126,10 @@ def write_final(
         lead.drafts.filter(chain=chain).delete()
     choose_final(own, revision=own.latest.number, by=by)
     return own
+
+
+def _batches(ids: list[int]) -> Iterator[list[int]]:
+    return (ids[start : start + BATCH_SIZE] for start in range(0, len(ids), BATCH_SIZE))
 
 
 def _lock(annotation: Annotation, revision: int) -> None:

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from accounts.refusal import Refusal
 from annotation.projects.models import Project
-from annotation.rounds.models import Assignment, Round
+from annotation.rounds.models import Assignment, Purpose, Round
 
 BATCH_SIZE = 2_000
 
@@ -21,7 +21,8 @@ def add_to_round(round: Round, chain_ids: Sequence[int]) -> None:
     for start in range(0, len(chain_ids), BATCH_SIZE):
         offered = dict.fromkeys(chain_ids[start : start + BATCH_SIZE])
         # Not filtered by round, or SQLite would read all of that round's places.
-        known = set(Assignment.objects.filter(chain__in=offered).values_list("round", "chain"))
+        placed = Assignment.objects.filter(chain__in=offered, purpose=Purpose.DATA)
+        known = set(placed.values_list("round", "chain"))
         batch = [chain_id for chain_id in offered if (round.pk, chain_id) not in known]
         places = Assignment.objects.bulk_create(
             Assignment(round=round, chain_id=chain_id, position=position)

@@ -3,7 +3,9 @@
 from collections.abc import Collection, Sequence
 from itertools import count
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.forms.utils import pretty_name
 
 from accounts.refusal import Refusal
 from annotation.gold.qualifying import choose_qualification_items
@@ -63,7 +65,7 @@ def create_study_plan(project: Project, *, pilot_annotators: int, seed: int = 0)
 def change_round(round: Round, *, team: Collection[Annotator]) -> None:
     """Store a round's edited set-up. Whoever leaves its team gives up their place."""
     stored = Round.objects.select_for_update(no_key=True).get(pk=round.pk)
-    _check_qualification(round)
+    _check(round)
     if stored.is_qualification:
         _drop_layout(round)
     is_laid_out_anew = any(getattr(round, field) != getattr(stored, field) for field in LAYOUT)
@@ -99,16 +101,23 @@ def _drop_layout(qualification: Round) -> None:
     qualification.annotators_per_chain, qualification.overlap = 1, 100
 
 
-def _check_qualification(round: Round) -> None:
+def _check(round: Round) -> None:
+    try:
+        round.clean_fields(exclude=["project", "qualification"])
+    except ValidationError as error:
+        field, messages = next(iter(error.message_dict.items()))
+        raise Refusal(f"{pretty_name(field)}: {messages[0]}") from error
     asked = round.qualification
-    if asked is None:
-        return
-    if asked == round or not asked.is_qualification or asked.project_id != round.project_id:
-        raise Refusal(f"{asked} is not another qualification of this project.")
+    if asked and not (asked.is_qualification and asked.project_id == round.project_id):
+        raise Refusal(f"{asked} is not a qualification of this project.")
+    while asked:
+        if asked == round:
+            raise Refusal(f"Nobody could enter {round}: they would have to pass it first.")
+        asked = asked.qualification
 
 
 def _store(round: Round, team: Collection[Annotator]) -> None:
-    _check_qualification(round)
+    _check(round)
     taken = set(round.project.rounds.values_list("name", flat=True))
     names = (f"{round.get_kind_display()} {number}" for number in count(1))
     round.name = round.name or next(name for name in names if name not in taken)
