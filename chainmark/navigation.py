@@ -35,7 +35,8 @@ class Link:
 
 
 def navigation(request: HttpRequest) -> dict[str, Any]:
-    project, roles = getattr(request, "project", None), getattr(request, "roles", set())
+    project = getattr(request, "project", None)
+    roles: set[Role] = getattr(request, "roles", set())
     if project is None:
         return {}
 

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from accounts.refusal import Refusal
 
@@ -49,9 +50,9 @@ def web_server(listener: socket.socket) -> Child:
         f"--bind fd://{listener.fileno()} --workers {processes} --threads 4 "
         "--graceful-timeout 5 --no-control-socket --log-level warning"
     )
-    return Child(
-        "web server", ["gunicorn", "chainmark.wsgi", *options.split()], [listener.fileno()]
-    )
+    # The folder under the name that `tethered` gives it, and not that of a link in $PWD.
+    gunicorn = ["gunicorn", "chainmark.wsgi", "--chdir", str(Path.cwd())]
+    return Child("web server", [*gunicorn, *options.split()], [listener.fileno()])
 
 
 def worker(queue: str) -> Child:

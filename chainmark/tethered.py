@@ -8,6 +8,7 @@ import runpy
 import signal
 import sys
 import threading
+from pathlib import Path
 
 
 def _end_with_stdin() -> None:
@@ -17,5 +18,8 @@ def _end_with_stdin() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_end_with_stdin, daemon=True).start()
+    # Unless it is there already, gunicorn and Celery put the current folder first on the path,
+    # where a user's own training.py would shadow the package.
+    sys.path.append(str(Path.cwd()))
     del sys.argv[0]
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

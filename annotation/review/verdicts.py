@@ -115,7 +115,8 @@ def write_final(
     chain: Chain, work: Work, *, confirmed: Collection[str] = (), by: User
 ) -> Annotation:
     """Store a lead's own annotation as the final one. It is no blind judgement."""
-    lead, _ = chain.project.annotators.select_for_update(no_key=True).get_or_create(user=by)
+    annotators = chain.project.annotators.select_for_update(no_key=True)
+    lead, _ = annotators.get_or_create(project=chain.project, user=by)
     lock_questions([chain.question_id])
     if own := chain.annotations.filter(annotator=lead).first():
         correct(own, work, revision=own.latest.number, confirmed=confirmed, by=by)

@@ -34,6 +34,8 @@ class Visitor:
 
 @pytest.fixture
 def start(transactional_db, tmp_path):
+    (tmp_path / "training.py").write_text("raise SystemExit('The package is shadowed.')")
+
     def run(*options, **environment):
         arguments = ["start", "--no-browser", "--port", "0", *options]
         return Running(*arguments, folder=tmp_path, environment=shared_site() | environment)
@@ -44,7 +46,6 @@ def start(transactional_db, tmp_path):
 @pytest.mark.sqlite
 def test_from_an_empty_home_to_an_admin_who_is_still_signed_in_after_a_restart(start, tmp_path):
     empty = {"CHAINMARK_HOME": str(tmp_path / "my site"), "DATABASE_URL": "", "REDIS_URL": ""}
-    (tmp_path / "training.py").write_text("raise SystemExit('The package is shadowed.')")
     visitor = Visitor()
     with start("--no-workers", **empty) as site:
         assert "No projects yet" in visitor.submit(site.printed(LINK), make.account("ada"))

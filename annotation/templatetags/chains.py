@@ -1,0 +1,32 @@
+"""Laying out a chain, the errors marked in it, and what a correction changed."""
+
+from django import template
+
+from annotation.annotations.changes import changed_lines
+from annotation.annotations.content import Content, Error
+from annotation.projects.models import Project
+from annotation.questions.models import Chain
+from annotation.templatetags.wording import step_names
+
+register = template.Library()
+register.filter("changed_to", changed_lines)
+
+
+@register.filter
+def rows(chain: Chain) -> list[tuple[int | None, str]]:
+    """All that an error can concern: the answer, each step, and the chain as a whole."""
+    return [*enumerate([chain.answer, *chain.steps]), (None, "")]
+
+
+@register.filter
+def errors_at(content: Content, step: int | None) -> list[Error]:
+    return [error for error in content.errors if step in (error.steps or [None])]
+
+
+@register.filter
+def error_lines(content: Content, project: Project) -> list[str]:
+    lines = [
+        f"{project.types[error.type]} ({step_names(error.steps)}): {error.description}"
+        for error in content.errors
+    ]
+    return lines or ["No error"]

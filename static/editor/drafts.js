@@ -1,0 +1,164 @@
+// Keeping work safe: in this browser at once, and on the server a moment later.
+// The protocol's other half is annotation/editor/drafts.py.
+
+const SAVE_DELAY = 700;
+const RETRY_DELAY = 2_000;
+const PATIENCE = 10_000;
+// Reading counts as work too, and keeps the lease.
+const HEARTBEAT = 30_000;
+// Of a longer pause, only this much counts.
+const LONGEST_PAUSE = 60_000;
+
+/** Read anew each time, since signing in again replaces the token. */
+export const csrfHeader = () => ({ "X-CSRFToken": document.cookie.match(/chainmark_csrf=([^;]+)/)?.[1] ?? "" });
+
+export class Draft {
+  tab = Math.random().toString(36).slice(2);
+  // Work from an earlier visit that the server never got, and has since moved on from.
+  leftover = null;
+  #timer = null;
+  #request = null;
+  #lastActive = null;
+  #isPaused = false;
+
+  /** With no `url`, as when a lead corrects, the work stays in this browser until its submit. */
+  constructor({ key, url, tab, version, active_ms, work }, onState) {
+    Object.assign(this, { key, url, work, onState, base: version, version, ms: active_ms, savedMs: active_ms });
+    for (const name of Object.keys(localStorage).filter((name) => name.startsWith(this.#name("")))) {
+      const copy = JSON.parse(localStorage.getItem(name));
+      this.ms = Math.max(this.ms, copy.active_ms);
+      const follows = copy.base === version || (copy.tab === tab && copy.version >= version);
+      if (!copy.work) {
+        localStorage.removeItem(name);
+      } else if (follows && !this.isUnsaved) {
+        // Its tab's name comes too, since that tab's last save may still be on its way.
+        Object.assign(this, { tab: copy.tab, work: copy.work, version: copy.version + 1 });
+        this.#saveIn(0);
+      } else {
+        this.leftover = { work: copy.work, discard: () => localStorage.removeItem(name) };
+      }
+    }
+    this.tick();
+  }
+
+  get isUnsaved() {
+    return this.version > this.base;
+  }
+
+  change(work) {
+    this.work = work;
+    this.version++;
+    this.#saveIn(SAVE_DELAY);
+    this.#keepCopy();
+    this.onState(this.url ? "saving" : "kept");
+  }
+
+  /** Count the time since the last sign of life, unless the page was hidden. */
+  tick() {
+    const now = performance.now();
+    if (this.#lastActive !== null) this.ms += Math.min(now - this.#lastActive, LONGEST_PAUSE);
+    this.#lastActive = document.hidden ? null : now;
+    if (this.ms - this.savedMs > HEARTBEAT) this.#saveIn(SAVE_DELAY);
+  }
+
+  /** The page is being hidden or left, and may never run again. */
+  flush() {
+    this.tick();
+    if (this.#isPaused) return;
+    this.#save({ keepalive: true });
+    this.#keepCopy();
+  }
+
+  /** Stop saving, and return what a submit sends. */
+  pause() {
+    this.tick();
+    this.#stop();
+    this.#isPaused = true;
+    return { ...this.#message(), work: this.work };
+  }
+
+  resume({ saved } = {}) {
+    this.#isPaused = false;
+    if (saved && this.url) this.#acknowledge(saved);
+    if (this.isUnsaved) this.#saveIn(RETRY_DELAY);
+  }
+
+  /** Replace the server's version, which the person has chosen to give up. */
+  overwrite(version) {
+    this.base = version;
+    this.version = Math.max(this.version, version);
+    this.change(this.work);
+  }
+
+  close() {
+    this.pause();
+    localStorage.removeItem(this.#name(this.tab));
+  }
+
+  #name(tab) {
+    return `chainmark:${this.key}:${tab}`;
+  }
+
+  #message() {
+    const { tab, base, version } = this;
+    return { work: this.isUnsaved ? this.work : null, tab, base, version, active_ms: Math.round(this.ms) };
+  }
+
+  #keepCopy() {
+    try {
+      localStorage.setItem(this.#name(this.tab), JSON.stringify(this.#message()));
+    } catch {
+      // The browser's storage is full. The server still gets the work.
+    }
+  }
+
+  #saveIn(delay) {
+    if (!this.#isPaused && !this.#request) this.#timer ??= setTimeout(() => this.#save(), delay);
+  }
+
+  #stop() {
+    clearTimeout(this.#timer);
+    this.#request?.abort();
+    this.#timer = this.#request = null;
+  }
+
+  async #save({ keepalive = false } = {}) {
+    this.#stop();
+    if (!this.url) return;
+    const sent = this.#message();
+    const request = (this.#request = new AbortController());
+    const reply = await fetch(this.url, {
+      method: "POST",
+      body: new URLSearchParams({ save: JSON.stringify(sent) }),
+      // With htmx's header, an expired sign-in gets a 401 and not the sign-in page.
+      headers: { ...csrfHeader(), "HX-Current-URL": location.href },
+      signal: AbortSignal.any([request.signal, AbortSignal.timeout(PATIENCE)]),
+      keepalive,
+    })
+      .then(async (response) => ({ status: response.status, text: await response.text() }))
+      .catch(() => ({ status: 0 }));
+    if (request.signal.aborted) return;
+    this.#request = null;
+    if (reply.status === 204) this.#acknowledge(sent);
+    else this.onState(...troubleOf(reply));
+    // Sending the same again cannot help with a refusal.
+    const isNews = reply.status !== 409 || this.version > sent.version;
+    if (this.isUnsaved && isNews) this.#saveIn(reply.status === 204 ? SAVE_DELAY : RETRY_DELAY);
+  }
+
+  #acknowledge(sent) {
+    this.base = sent.version;
+    this.savedMs = sent.active_ms;
+    if (this.isUnsaved) return this.#keepCopy();
+    localStorage.removeItem(this.#name(this.tab));
+    if (sent.work) this.onState("saved");
+  }
+}
+
+/** The name of what went wrong with a request, and what the server said of it. */
+export function troubleOf({ status, text }) {
+  if (status === 401 || status === 403) return ["signed-out"];
+  if (status !== 409) return ["unreachable"];
+  const refusal = JSON.parse(text);
+  return [refusal.version === null ? "refused" : "stale", refusal];
+}

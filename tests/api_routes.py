@@ -1,0 +1,221 @@
+"""Every route of the API, who may take it, and a project in which each one succeeds."""
+
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from annotation.editor.queue import next_for
+from annotation.editor.submitting import skip
+from annotation.guidelines.publishing import pin
+from annotation.notes.models import Note
+from annotation.notes.sending import send_note
+from annotation.projects.team import invite
+from annotation.review.models import Verdict
+from annotation.review.verdicts import review
+from annotation.rounds.lifecycle import move
+from annotation.rounds.models import Round
+from annotation.rounds.planning import create_qualification, create_round
+from annotation.snapshots.exporting import start_export
+from annotation.snapshots.freezing import start_snapshot
+from annotation.snapshots.selection import Selection
+from generation.starting import start_generation
+from jobs.models import Job
+from tests import imports, make
+from tests.api import work
+from tests.generation.fakes import work_through
+from training.examples import Method
+from training.starting import start_run
+
+ANNOTATOR, LEAD, ML, ADMIN = {"annotator"}, {"lead"}, {"ml"}, {"admin"}
+STAFF, TEAM = LEAD | ML, LEAD | ANNOTATOR
+MEMBERS = STAFF | ANNOTATOR
+SIGNED_IN = MEMBERS | {"outsider"}
+
+
+def busy_project(slug="trivia"):
+    """Its people, and the ids that the routes' paths and bodies name."""
+    project = make.project(slug)
+    lead, ml = make.member(project, "lead"), make.member(project, "ml")
+    annotator = make.annotator(project)
+    invite(project=project, roles=["annotator"])
+    ids = _annotate(project, lead, annotator) | _start_jobs(project)
+    people = {"annotator": annotator.user, "lead": lead, "ml": ml}
+    ids |= {"username": ml.username, "invitation": project.invitations.get().pk}
+    return SimpleNamespace(project=project, people=people, ids=ids)
+
+
+def _annotate(project, lead, annotator):
+    pilot = make.open_round(project, 2, kind="pilot")
+    pinned, accepted = make.submitted(annotator), make.submitted(annotator)
+    move(pilot, Round.State.CLOSED)
+    review(accepted, revision=1, verdict=Verdict.ACCEPTED, comment="Well put.", by=lead)
+    example = pin(pinned, comment="Like this.", by=lead).examples.get()
+    told = Note(project=project, annotation=pinned, text="See the guidelines.")
+
+    [item] = make.gold(project)
+    move(create_qualification(Round(project=project), size=1), Round.State.OPEN)
+    make.submitted(annotator)
+    result = next_for(project, annotator.user)
+
+    batch = make.open_round(project, 3)
+    at_odds = make.submitted(annotator, make.clean())
+    skip(project, annotator.user, make.draft(annotator).key, reason="dont_know")
+    planned = create_round(Round(project=project), chains=[make.chain(project).pk])
+    spare = make.chain(project)
+    return {
+        "annotation": accepted.pk,
+        "example": example.pk,
+        "note": send_note(told, by=lead).pk,
+        "own_note": accepted.notes.get().pk,
+        "report": project.notes.get(is_draft=True).pk,
+        "gold_item": item.pk,
+        "result": result.pk,
+        "round": batch.pk,
+        "planned": planned.pk,
+        "draft": make.draft(annotator).key,
+        "at_odds": at_odds.draft.key,
+        "chain": spare.pk,
+        "question": spare.question_id,
+    }
+
+
+def _start_jobs(project):
+    imported = imports.attempted(project, imports.jsonl(imports.line(imports.annotation())))
+    snapshot = start_snapshot(project=project, selection=Selection(), by=None)
+    work_through(snapshot.job)
+    snapshot.refresh_from_db()
+    export = start_export(snapshot=snapshot, format="csv", by=None)
+    work_through(export.job)
+    run = start_run(project=project, method=Method.MULTITASK, snapshot=snapshot, by=None)
+    run.folder, run.model_name, run.losses = f"models/{run.pk}", "trained", [[1, 2.5]]
+    run.save()
+    default_storage.save(f"{run.folder}/config.json", ContentFile(b"{}"))
+    return {
+        "import": imported.pk,
+        "snapshot": snapshot.pk,
+        "export": export.pk,
+        "generation": start_generation(project=project, model="a/b", limit=1, by=None).pk,
+        "run": run.pk,
+    }
+
+
+@dataclass
+class Route:
+    method: str
+    path: str
+    admits: set
+    body: dict | None = None
+    # What must be true of the jobs for it to succeed.
+    job_state: str = ""
+
+    def __str__(self):
+        return f"{self.method} {self.path}"
+
+    def body_for(self, ids):
+        return self.body and {k: v(ids) if callable(v) else v for k, v in self.body.items()}
+
+    def take(self, caller, ids):
+        if self.job_state:
+            Job.objects.update(state=self.job_state)
+        return caller.send(self.method, self.path.format(**ids), self.body_for(ids))
+
+
+def _file(ids):
+    return ContentFile(b"question,answer\nDo owls hunt?,yes\n", name="owls.csv")
+
+
+def _started(kind, admits, body):
+    path = f"{kind}s/{{{kind}}}/"
+    return [
+        Route("GET", f"{kind}s/", admits),
+        Route("POST", f"{kind}s/", admits, body),
+        Route("GET", path, admits),
+        Route("GET", f"{path}job/", admits),
+        Route("POST", f"{path}job/cancel/", admits, job_state="waiting"),
+        Route("POST", f"{path}job/retry/", admits, job_state="failed"),
+    ]
+
+
+ROUTES = [
+    Route("GET", "/me/", SIGNED_IN),
+    Route("GET", "/projects/", SIGNED_IN),
+    Route("POST", "/projects/", ADMIN, {"slug": "new", "name": "New", "answer_kind": "text"}),
+    Route("GET", "", MEMBERS),
+    Route("PATCH", "", LEAD, {"name": "Renamed"}),
+    Route("GET", "stats/", STAFF),
+    Route("GET", "error-types/", MEMBERS),
+    Route("POST", "error-types/", LEAD, {"name": "Bad sum", "definition": "It does not add up."}),
+    Route("GET", "error-types/missing_facts/", MEMBERS),
+    Route("PATCH", "error-types/missing_facts/", LEAD, {"is_retired": True}),
+    Route("GET", "guidelines/", TEAM),
+    Route("POST", "guidelines/", LEAD, {"text": "Be brief.", "based_on": 2}),
+    Route("GET", "guidelines/2/", TEAM),
+    Route("POST", "guidelines/2/read/", ANNOTATOR),
+    Route("DELETE", "guidelines/examples/{example}/", LEAD),
+    Route("GET", "members/", LEAD),
+    Route("GET", "members/{username}/", LEAD),
+    Route("PUT", "members/{username}/", LEAD, {"roles": ["lead"]}),
+    Route("DELETE", "members/{username}/", LEAD),
+    Route("GET", "annotators/", STAFF),
+    Route("GET", "invitations/", LEAD),
+    Route("POST", "invitations/", LEAD, {"roles": ["ml"]}),
+    Route("DELETE", "invitations/{invitation}/", LEAD),
+    *_started("import", STAFF, {"file": _file}),
+    Route("POST", "imports/preview/", STAFF, {"file": _file}),
+    Route("GET", "questions/", STAFF),
+    Route("GET", "questions/{question}/", STAFF),
+    Route("POST", "questions/hold-out/", STAFF, {"share": 0.3}),
+    Route("POST", "questions/{question}/settle/", LEAD, {"reference": "yes"}),
+    *_started("generation", STAFF, {"limit": 1}),
+    Route("GET", "generations/{generation}/outcome/", STAFF),
+    Route("GET", "chains/", STAFF),
+    Route("GET", "chains/{chain}/", STAFF),
+    Route("POST", "chains/{chain}/final/", LEAD, {"work": work()}),
+    Route("GET", "rounds/", LEAD),
+    Route("POST", "rounds/", LEAD, {"kind": "pilot", "chains": {"size": 1}}),
+    Route("POST", "rounds/study-plan/", LEAD, {"pilot_annotators": 2}),
+    Route("GET", "rounds/{round}/", LEAD),
+    Route("PATCH", "rounds/{round}/", LEAD, {"gold_every": 5}),
+    Route("DELETE", "rounds/{planned}/", LEAD),
+    Route("POST", "rounds/{round}/move/", LEAD, {"state": "paused"}),
+    Route("POST", "rounds/{round}/release/", LEAD),
+    Route("GET", "rounds/{round}/figures/", LEAD),
+    Route("POST", "rounds/{round}/figures/", LEAD),
+    Route("GET", "drafts/", ANNOTATOR),
+    Route("POST", "drafts/claim/", ANNOTATOR),
+    Route("GET", "drafts/{draft}/", ANNOTATOR),
+    Route("PUT", "drafts/{draft}/", ANNOTATOR, {"work": work(), "version": 0}),
+    Route("POST", "drafts/{draft}/submit/", ANNOTATOR, {"work": work(), "version": 0}),
+    Route("POST", "drafts/{draft}/skip/", ANNOTATOR, {"reason": "dont_know"}),
+    Route("POST", "drafts/{at_odds}/dispute/", ANNOTATOR, {"reason": "These ones can fly."}),
+    Route("GET", "skips/", LEAD),
+    Route("GET", "annotations/", STAFF),
+    Route("GET", "annotations/queue/", LEAD),
+    Route("POST", "annotations/accept/", LEAD),
+    Route("GET", "annotations/{annotation}/", STAFF),
+    Route("GET", "annotations/{annotation}/history/", STAFF),
+    Route("POST", "annotations/{annotation}/review/", LEAD, {"revision": 1, "verdict": "rejected"}),
+    Route("POST", "annotations/{annotation}/correct/", LEAD, {"revision": 1, "work": work()}),
+    Route("POST", "annotations/{annotation}/final/", LEAD, {"revision": 1}),
+    Route("POST", "annotations/{annotation}/pin/", LEAD, {"comment": "Like this too."}),
+    Route("GET", "gold-items/", LEAD),
+    Route("POST", "gold-items/", LEAD, {"annotation": lambda ids: ids["annotation"]}),
+    Route("DELETE", "gold-items/{gold_item}/", LEAD),
+    Route("GET", "results/", LEAD),
+    Route("PATCH", "results/{result}/", LEAD, {"is_admitted": False}),
+    Route("GET", "notes/", TEAM),
+    Route("POST", "notes/", LEAD, {"text": "Thank you all."}),
+    Route("GET", "notes/{note}/", TEAM),
+    Route("POST", "notes/{note}/read/", TEAM),
+    Route("POST", "notes/{own_note}/reply/", TEAM, {"text": "I see."}),
+    Route("POST", "notes/{report}/send/", LEAD, {"text": "Well done."}),
+    *_started("snapshot", ML, {"selection": {"state": "accepted"}}),
+    Route("POST", "snapshots/count/", ML),
+    Route("GET", "snapshots/{snapshot}/download/", ML),
+    *_started("export", ML, {"snapshot": lambda ids: ids["snapshot"], "format": "study"}),
+    Route("GET", "exports/{export}/download/", ML),
+    *_started("run", ML, {"method": "refinement"}),
+    Route("GET", "runs/{run}/download/", ML),
+]

@@ -1,0 +1,125 @@
+"""What holds for every route."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import resolve
+
+from chainmark import api
+from tests import make
+from tests.api import Caller, failure, undone
+from tests.api_routes import ADMIN, ROUTES, STAFF, busy_project
+
+IN_A_PROJECT = [route for route in ROUTES if not route.path.startswith("/")]
+# The roles that each kind of caller holds. A site admin enters any project, but not to annotate.
+HOLDS = {role: {role} for role in ("annotator", "lead", "ml", "outsider")} | {
+    "admin": ADMIN | STAFF,
+    "nobody": set(),
+}
+
+
+@pytest.fixture
+def busy(db):
+    return busy_project()
+
+
+def outcomes(routes, caller, ids):
+    found = {}
+    for route in routes:
+        with undone():
+            reply = route.take(caller, ids)
+            found[str(route)] = "done" if reply.status_code < 300 else failure(reply)[:2]
+    return found
+
+
+def test_the_table_holds_every_route_and_method(busy):
+    served = {
+        (method.upper(), f"api/v1/{pattern.pattern}")
+        for pattern in api.urlpatterns
+        if pattern.name not in ("schema", "docs")
+        for method in pattern.callback.actions
+        if method != "head"
+    }
+    urls = [(route.method, Caller(None).url(route.path.format(**busy.ids))) for route in ROUTES]
+    assert {(method, resolve(url).route) for method, url in urls} == served
+
+
+@pytest.mark.parametrize("who", HOLDS)
+def test_each_route_admits_its_roles_and_nobody_else(busy, who):
+    strangers = {"admin": make.user(is_superuser=True), "nobody": None}
+    strangers["outsider"] = make.member(make.project("other"), "lead", "ml", "annotator")
+
+    def expected(route):
+        if route.admits & HOLDS[who]:
+            return "done"
+        if who == "nobody":
+            return (401, "not_authenticated")
+        is_hidden = who == "outsider" and route in IN_A_PROJECT
+        return (404, "not_found") if is_hidden else (403, "permission_denied")
+
+    found = outcomes(ROUTES, Caller((busy.people | strangers)[who]), busy.ids)
+    assert found == {str(route): expected(route) for route in ROUTES}
+
+
+def test_no_route_reaches_a_row_of_another_project(busy):
+    other = make.project("other")
+    make.annotation(make.chain(other))
+    intruder = Caller(make.member(other, "lead", "ml", "annotator"), "other")
+    by_id = [route for route in IN_A_PROJECT if "{" in route.path]
+    assert set(outcomes(by_id, intruder, busy.ids).values()) == {(404, "not_found")}
+
+
+@pytest.mark.parametrize(
+    ("path", "field", "row", "rest"),
+    [
+        ("gold-items/", "annotation", "annotation", {}),
+        ("notes/", "annotation", "annotation", {"text": "Hello."}),
+        ("notes/", "round", "round", {"text": "Hello."}),
+        ("exports/", "snapshot", "snapshot", {"format": "csv"}),
+        ("runs/", "snapshot", "snapshot", {"method": "multitask"}),
+    ],
+)
+def test_no_body_names_a_row_of_another_project(busy, path, field, row, rest):
+    intruder = Caller(make.member(make.project("other"), "lead", "ml"), "other")
+    assert intruder.fails("POST", path, **{field: busy.ids[row]}, **rest) == (400, "invalid", field)
+
+
+def test_a_list_holds_only_its_own_project_and_costs_the_same_at_any_length(busy):
+    lists = [r for r in IN_A_PROJECT if r.method == "GET" and r.path.count("/") == 1]
+    callers = {role: Caller(user) for role, user in busy.people.items()}
+
+    def read(route, size):
+        caller = callers[min(route.admits)]
+        with CaptureQueriesContext(connection) as queries:
+            page = caller.get(f"{route.path}?page_size={size}")
+        return page["results"], len(queries)
+
+    lists = [route for route in lists if route.path != "stats/"]
+    before = {str(route): read(route, 100) for route in lists}
+    busy_project("other")
+    for route in lists:
+        rows, cost = before[str(route)]
+        assert rows, route
+        assert read(route, 100) == (rows, cost), route
+        # A page of one may need no query for a relation that its row lacks.
+        assert cost - read(route, 1)[1] <= 1, route
+
+
+def test_no_route_ignores_a_parameter_or_a_field(busy):
+    callers = {role: Caller(user) for role, user in busy.people.items()}
+    for route in IN_A_PROJECT:
+        caller, path = callers[min(route.admits)], route.path.format(**busy.ids)
+        assert caller.fails(route.method, f"{path}?dry=1") == (400, "invalid", "dry"), route
+        if route.body and "file" not in route.body:
+            assert caller.fails(route.method, path, dry=1) == (400, "invalid", "dry"), route
+
+
+@pytest.mark.parametrize("method", ["GET", "POST"])
+@pytest.mark.parametrize(
+    "url",
+    ["/api/", "/api/v2/me/", "/api/v1/me", "/api/v1/projects/trivia/rounds/first/", "/api/v1/%0A"],
+)
+def test_an_unknown_path_is_an_error_like_any_other(client, db, method, url):
+    reply = client.generic(method, url)
+    assert failure(reply) == (404, "not_found")
+    assert "/api/v1/docs/" in reply.json()["error"]["message"]
