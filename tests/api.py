@@ -13,10 +13,14 @@ from tests import make
 class Caller:
     """A person's script. A path that does not start with a slash lies in the project."""
 
-    def __init__(self, user, project="trivia"):
-        self.token = user and make_token(user, name="A test")
-        self.client = Client(headers={"Authorization": f"Bearer {self.token}"} if user else {})
-        self.project = project
+    def __init__(self, user, project="trivia", token=None):
+        self.token = make_token(user, name="A test") if user else token
+        headers = {} if self.token is None else {"Authorization": f"Bearer {self.token}"}
+        self.client, self.project = Client(headers=headers), project
+
+    @classmethod
+    def holding(cls, token):
+        return cls(None, token=token)
 
     def url(self, path):
         if path.startswith("http"):
@@ -54,6 +58,13 @@ class Caller:
 
     def listed(self, path, field="id"):
         return [row[field] for row in self.get(path)["results"]]
+
+    def claim(self):
+        return self.post("drafts/claim/")["draft"]
+
+    def submit(self, draft, content=None, **body):
+        path = f"drafts/{draft['key']}/submit/"
+        return self.post(path, work=work(content), version=draft["version"], **body)
 
     def fails(self, method, path, /, **body):
         return failure(self.send(method, path, body or None))

@@ -34,7 +34,13 @@ class BlindChainSerializer(Serializer):
     choices = Texts(source="question.choices")
     answer = serializers.CharField()
     steps = Texts()
-    text = serializers.CharField(help_text="As the model wrote it.")
+    text = serializers.SerializerMethodField(
+        help_text="As the model wrote it, where no answer or steps were found. Otherwise empty."
+    )
+
+    def get_text(self, chain: Chain) -> str:
+        # Its form would show which model or file the chain came from.
+        return "" if chain.is_parsed else chain.text
 
 
 class HoldOutSerializer(Serializer):
