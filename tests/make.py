@@ -1,6 +1,9 @@
 """Rows for tests, made through the real write paths."""
 
+from datetime import timedelta
 from itertools import count
+
+from django.utils import timezone
 
 from accounts.models import User
 from annotation.annotations.checks import CHECKS, run_checks
@@ -19,8 +22,8 @@ from annotation.questions.storing import add_chains, add_questions
 from annotation.review.models import Verdict
 from annotation.review.verdicts import review
 from annotation.rounds.lifecycle import move
-from annotation.rounds.models import Round
-from annotation.rounds.planning import create_round
+from annotation.rounds.models import Assignment, Round
+from annotation.rounds.planning import create_qualification, create_round
 from annotation.text.answers import AnswerKind
 
 PASSWORD = "a long test phrase"
@@ -98,6 +101,18 @@ def open_round(project, chains=None, team=(), **fields):
     return made
 
 
+def qualification(project, size=None, pass_score=50, **fields):
+    """An open qualification on the project's gold items."""
+    made = create_qualification(Round(project=project, pass_score=pass_score, **fields), size=size)
+    move(made, Round.State.OPEN)
+    return made
+
+
+def leases_expire():
+    held = Assignment.objects.filter(is_done=False, annotator__isnull=False)
+    held.update(leased_until=timezone.now() - timedelta(seconds=1))
+
+
 def draft(annotator):
     """The draft of a person's next chain."""
     return next_for(annotator.project, annotator.user)
@@ -116,6 +131,15 @@ def submitted(annotator, content=None):
     outcome = submit(annotator.project, annotator.user, held.key, sent, go_on=False)
     assert not outcome.problems
     return outcome.draft.annotation
+
+
+def reviewed(annotation, verdict=Verdict.ACCEPTED, comment="", by=None):
+    """A lead's verdict on an annotation's latest revision."""
+    by = by or member(annotation.project, "lead")
+    if verdict == Verdict.RETURNED:
+        comment = comment or "Look at step 2 again."
+    number = annotation.revisions.count()
+    return review(annotation, revision=number, verdict=Verdict(verdict), comment=comment, by=by)
 
 
 def gold(project, count=1):

@@ -39,7 +39,7 @@ class Case:
         return correction.steps != self.steps and _said(correction.steps) != _said(self.steps)
 
     def contradicts_reference(self, answer: str | None) -> bool:
-        if not (answer and self.reference):
+        if not (answer and answer.strip() and self.reference):
             return False
         return not same_answer(answer, self.reference, self.kind, self.choices)
 

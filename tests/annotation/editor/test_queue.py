@@ -1,13 +1,50 @@
-from annotation.editor.drafts import save_draft
-from annotation.review.verdicts import review
+import pytest
+
+from annotation.annotations.models import Annotation
 from tests import make
-def test_x(project, annotator, lead):
-    make.gold(project,2); make.open_round(project, gold_every=2)
-    d = make.draft(annotator)
-    save_draft(project, annotator.user, d.key, make.save(d))
-    assert [make.submitted(annotator).purpose for _ in range(4)].count("gold")==2
-    a = make.submitted(annotator, make.clean())
-    review(a, revision=1, verdict="returned", comment="x", by=lead)
-    a = make.submitted(annotator)
-    review(a, revision=2, verdict="rejected", comment="x", by=lead)
-    review(a, revision=2, verdict="accepted", comment="x", by=lead)
+
+
+@pytest.fixture(autouse=True)
+def round(project):
+    return make.open_round(project)
+
+
+def test_the_chain_in_hand_comes_back_with_its_lease_renewed(project, annotator):
+    first = make.draft(annotator)
+    make.leases_expire()
+
+    assert make.draft(annotator) == first
+    assert make.draft(make.annotator(project)).chain != first.chain
+
+
+def test_one_whose_place_was_taken_gets_another_chain(project, annotator):
+    lost = make.draft(annotator)
+    make.leases_expire()
+
+    assert make.draft(make.annotator(project)).chain == lost.chain
+    assert make.draft(annotator).chain != lost.chain
+
+
+def test_returned_work_comes_before_the_chain_in_hand(annotator):
+    annotation = make.submitted(annotator)
+    in_hand = make.draft(annotator)
+    make.reviewed(annotation, "returned")
+
+    assert make.submitted(annotator) == annotation
+    assert (Annotation.objects.get().state, annotation.revisions.count()) == ("submitted", 2)
+    assert make.draft(annotator) == in_hand
+
+
+def test_returned_work_may_be_handed_in_as_it_was(annotator):
+    content = make.flawed()
+    make.reviewed(make.submitted(annotator, content), "returned")
+
+    assert make.submitted(annotator, content).state == "submitted"
+
+
+def test_returned_work_leaves_the_queue_when_the_lead_decides_otherwise(annotator):
+    annotation = make.submitted(annotator)
+    make.reviewed(annotation, "returned")
+    make.reviewed(annotation, "accepted")
+
+    assert make.draft(annotator).annotation is None
