@@ -30,3 +30,10 @@ def refusal_on(form: forms.BaseForm) -> Iterator[None]:
         yield
     except Refusal as refusal:
         form.add_error(None, str(refusal))
+
+
+def cleaned(form: forms.BaseForm) -> dict[str, Any]:
+    """For an action that has no page of its own on which to show what is wrong."""
+    if not form.is_valid():
+        raise Refusal(" ".join(str(errors[0]) for errors in form.errors.values()))
+    return form.cleaned_data

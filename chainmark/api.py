@@ -10,7 +10,7 @@ from rest_framework.routers import SimpleRouter
 from accounts.api.admitting import BearerToken
 from accounts.api.views import Me
 from annotation.editor.api import Drafts
-from annotation.gold.api import GoldItems, Results
+from annotation.gold.api import GoldItems, OwnResults, Results
 from annotation.guidelines.api import Versions
 from annotation.imports.api import Imports
 from annotation.notes.api import Notes
@@ -22,6 +22,7 @@ from annotation.review.api import Annotations, Finals
 from annotation.rounds.api import Rounds, Skips
 from annotation.snapshots.api import Exports, Snapshots
 from generation.api import Generations
+from generation.prompt_api import Prompts
 from training.api import Runs
 
 IN_A_PROJECT = [
@@ -32,6 +33,7 @@ IN_A_PROJECT = [
     ("invitations", Invitations),
     ("imports", Imports),
     ("questions", Questions),
+    ("prompts", Prompts),
     ("generations", Generations),
     ("chains", Chains),
     ("chains", Finals),
@@ -42,6 +44,7 @@ IN_A_PROJECT = [
     ("annotations", Annotations),
     ("gold-items", GoldItems),
     ("results", Results),
+    ("my-results", OwnResults),
     ("notes", Notes),
     ("snapshots", Snapshots),
     ("exports", Exports),

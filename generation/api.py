@@ -1,5 +1,6 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
@@ -10,6 +11,7 @@ from accounts.api.serializers import ModelSerializer, Serializer, Whole
 from annotation.browse.api_filters import BY_JOB
 from annotation.projects.access import STAFF
 from annotation.projects.api_access import ProjectViewSet
+from generation.catalogue import usable_models
 from generation.models import Generation
 from generation.outcome import outcome_of
 from generation.starting import DEFAULT_MODEL, start_generation
@@ -35,6 +37,11 @@ class OutcomeSerializer(Serializer):
     warned = serializers.IntegerField(help_text="Questions that it did not see whole.")
 
 
+class UsableModelSerializer(Serializer):
+    name = serializers.CharField()
+    description = serializers.CharField()
+
+
 class Generations(ListModelMixin, RetrieveModelMixin, JobActions, ProjectViewSet):
     """The times that a model was asked for chains."""
 
@@ -47,6 +54,12 @@ class Generations(ListModelMixin, RetrieveModelMixin, JobActions, ProjectViewSet
         """Start a job that writes a chain for each question that has none from this model."""
         given = self.read(GenerationSerializer)
         return self.show(start_generation(project=self.project, by=self.user, **given), status=201)
+
+    @extend_schema(responses=UsableModelSerializer(many=True), filters=False)
+    @action(["get"], detail=False, pagination_class=None)
+    def models(self, request: Request, **_: Any) -> Response:
+        """The project's trained models, newest first, and some from the Hub."""
+        return Response(UsableModelSerializer(usable_models(self.project), many=True).data)
 
     @action(["get"], detail=True, serializer_class=OutcomeSerializer)
     def outcome(self, request: Request, **_: Any) -> Response:

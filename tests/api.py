@@ -7,7 +7,9 @@ from django.test import Client
 
 from accounts.tokens import make_token
 from annotation.annotations.entering import Work
+from jobs.models import Job
 from tests import make
+from tests.generation.fakes import work_through
 
 
 class Caller:
@@ -58,6 +60,12 @@ class Caller:
 
     def listed(self, path, field="id"):
         return [row[field] for row in self.get(path)["results"]]
+
+    def finished(self, path, **body):
+        """What a job has made, once a worker is done with it."""
+        started = self.post(path, **body)
+        work_through(Job.objects.latest("pk"))
+        return self.get(f"{path}{started['id']}/")
 
     def claim(self):
         return self.post("drafts/claim/")["draft"]

@@ -63,6 +63,9 @@ class Annotation(models.Model):
         ]
         indexes = [models.Index(fields=["annotator", "id"], name="own_annotations")]
 
+    def __str__(self) -> str:
+        return f"{self.annotator}’s annotation" if self.annotator else "an imported annotation"
+
     def get_absolute_url(self) -> str:
         return reverse("annotation", args=[self.project.slug, self.pk])
 

@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
+from annotation.annotations.checks import REFERENCE_CHECKS
 from annotation.annotations.models import Annotation
 from annotation.projects.models import Annotator
 from annotation.questions.models import Chain
@@ -35,6 +36,12 @@ class Draft(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("editor", args=[self.annotator.project.slug, self.key])
+
+    @property
+    def known_flags(self) -> list[str]:
+        """Those that its annotator may see: none that would give an unseen reference away."""
+        flags = self.annotation.flags if self.annotation else []
+        return [flag for flag in flags if self.saw_reference or flag not in REFERENCE_CHECKS]
 
     def clear_work(self) -> None:
         """The work is submitted. A save that is still on its way will be stale."""

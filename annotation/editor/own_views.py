@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from annotation.annotations.models import Revision
 from annotation.browse.paging import page_of
 from annotation.editor.drafts import drafts_of
 from annotation.gold.models import Result
@@ -20,7 +21,7 @@ def my_work(request: ProjectRequest) -> HttpResponse:
     drafts = drafts_of(project, user).filter(Q(annotation__isnull=False) | Q(work__isnull=False))
     results = Result.objects.filter(round__project=project, annotator__user=user)
     context = {
-        "page": page_of(request, drafts.select_related("annotation").order_by("-is_pending", "-pk")),
+        "page": page_of(request, drafts.select_related("annotation"), "-is_pending", "-pk"),
         "results": results.select_related("round").order_by("pk"),
     }
     return render(request, "editor/my_work.html", context)
@@ -30,7 +31,7 @@ def my_work(request: ProjectRequest) -> HttpResponse:
 def reviewed_work(request: ProjectRequest, key: UUID) -> HttpResponse:
     project, user = request.project, request.user
     draft = get_object_or_404(drafts_of(project, user).exclude(annotation=None), key=key)
-    revisions = draft.annotation.revisions.order_by("number")  # type: ignore[union-attr]
+    revisions = Revision.objects.filter(annotation__draft=draft).order_by("number")
     notes = visible_notes(project, user, is_lead=False).filter(annotation=draft.annotation)
     context = {
         "draft": draft,

@@ -15,8 +15,10 @@ from annotation.editor.workspace import workspace
 from annotation.notes.reading import unread
 from annotation.projects.access import ProjectRequest
 from annotation.projects.models import Role
-from annotation.rounds.models import Round
+from annotation.rounds.models import Round, Skip
 from annotation.rounds.progress import count_of, own_share
+
+SCREEN = "editor/screen.html"
 
 
 def show_following(request: ProjectRequest, following: Next) -> HttpResponse:
@@ -52,11 +54,13 @@ def show_draft(request: ProjectRequest, draft: Draft) -> HttpResponse:
         "draft": draft,
         "annotation": annotation,
         "shows_reference": is_at_odds_with_reference(draft),
+        "skip_reasons": Skip.Reason.choices,
+        "screen": SCREEN,
         **_header(request, draft),
     }
     if annotation and draft.is_pending:
         context["returned"] = annotation.latest.reviews.order_by("pk").last()
-    response = render(request, "editor/screen.html" if request.htmx else "editor/page.html", context)
+    response = render(request, SCREEN if request.htmx else "editor/page.html", context)
     # Or the Back button would show a version that the server has moved on from.
     add_never_cache_headers(response)
     return response

@@ -13,6 +13,7 @@ from annotation.annotations.serializers import DisputeSerializer
 from annotation.editor.drafts import current_work
 from annotation.editor.models import Draft
 from annotation.editor.submitting import is_at_odds_with_reference
+from annotation.gold.serializers import OwnResultSerializer
 from annotation.questions.serializers import BlindChainSerializer
 
 UNSUBMITTED = "draft"
@@ -56,13 +57,6 @@ def _is_revealed(draft: Draft) -> bool:
     if not (draft.annotation and draft.annotator.project.reveals_reference):
         return False
     return draft.saw_reference or is_at_odds_with_reference(draft)
-
-
-class OwnResultSerializer(Serializer):
-    round = serializers.CharField(source="round.name")
-    right = serializers.IntegerField()
-    asked = serializers.IntegerField()
-    is_admitted = serializers.BooleanField()
 
 
 class ClaimSerializer(Serializer):

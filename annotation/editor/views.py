@@ -2,12 +2,14 @@
 
 from uuid import UUID
 
+from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from accounts.forms import cleaned
 from annotation.editor import submitting
 from annotation.editor.drafts import drafts_of, save_draft
 from annotation.editor.queue import next_for
@@ -16,6 +18,10 @@ from annotation.editor.workspace import read_save, refuses_in_place, show_proble
 from annotation.projects.access import ProjectRequest, requires
 from annotation.projects.models import Role
 from annotation.rounds.idling import why_idle
+
+
+class DisputeForm(forms.Form):
+    reason = forms.CharField(required=False)
 
 
 @requires(Role.ANNOTATOR)
@@ -73,6 +79,6 @@ def skip(request: ProjectRequest, key: UUID) -> HttpResponse:
 @refuses_in_place
 def dispute(request: ProjectRequest, key: UUID) -> HttpResponse:
     # Edits since the submit stay in the draft.
-    save_draft(request.project, request.user, key, read_save(request).if_unsaved())
-    submitting.dispute(request.project, request.user, key, reason=read_text(request, "reason"))
+    save_draft(request.project, request.user, key, read_save(request))
+    submitting.dispute(request.project, request.user, key, **cleaned(DisputeForm(request.POST)))
     return show_following(request, next_for(request.project, request.user))

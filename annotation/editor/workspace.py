@@ -15,7 +15,7 @@ from annotation.editor.drafts import Save, Stale
 from annotation.projects.access import View
 from annotation.projects.models import Project
 from annotation.questions.models import Chain
-from annotation.text.answers import AnswerKind
+from annotation.text.answers import options_for
 
 
 def workspace(project: Project, chain: Chain, work: Work, **draft: Any) -> dict[str, Any]:
@@ -30,10 +30,9 @@ def workspace(project: Project, chain: Chain, work: Work, **draft: Any) -> dict[
         "version": 0,
         "active_ms": 0,
     }
-    options = ["yes", "no"] if project.kind == AnswerKind.YES_NO else chain.question.choices
     return {
         "chain": chain,
-        "options": options if project.kind in (AnswerKind.YES_NO, AnswerKind.CHOICE) else [],
+        "options": options_for(project.kind, chain.question.choices),
         "types": list(project.types.values()),
         "state": json.dumps(state | draft, ensure_ascii=False),
     }

@@ -2,31 +2,23 @@
 
 from typing import Any
 
-from rest_framework import serializers
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
 from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api.serializers import ModelSerializer, Texts, Whole
-from annotation.annotations.models import Annotation
 from annotation.browse.api_filters import ById
 from annotation.gold.models import GoldItem, Result
 from annotation.gold.qualifying import set_admitted
+from annotation.gold.serializers import (
+    AnsweredResultSerializer,
+    GoldItemSerializer,
+    OwnResultSerializer,
+    ResultSerializer,
+)
 from annotation.gold.vouching import make_gold, retire_gold
-from annotation.projects.api_access import LEADS, InProject, ProjectViewSet
-
-
-class GoldItemSerializer(ModelSerializer[GoldItem]):
-    annotation = InProject(queryset=Annotation.objects.all(), source="revision.annotation")
-    acceptable_types = Texts(default=list, help_text="Keys, or `none`. Its own are always added.")
-    acceptable_steps = serializers.ListField(
-        child=Whole(), default=list, help_text="As the first wrong step. Empty where any will do."
-    )
-
-    class Meta:
-        model = GoldItem
-        fields = ["id", "annotation", "chain", "acceptable_types", "acceptable_steps", "is_retired"]
-        read_only_fields = ["chain", "is_retired"]
+from annotation.projects.api_access import ANNOTATORS, LEADS, ProjectViewSet
 
 
 class GoldItems(ListModelMixin, ProjectViewSet):
@@ -50,13 +42,6 @@ class GoldItems(ListModelMixin, ProjectViewSet):
         return Response(status=204)
 
 
-class ResultSerializer(ModelSerializer[Result]):
-    class Meta:
-        model = Result
-        fields = ["id", "round", "annotator", "right", "asked", "is_admitted", "created_at"]
-        read_only_fields = [field for field in fields if field != "is_admitted"]
-
-
 class Results(ListModelMixin, ProjectViewSet):
     """How each annotator did in each qualification."""
 
@@ -71,3 +56,20 @@ class Results(ListModelMixin, ProjectViewSet):
         result = self.edit(self.get_object())
         set_admitted(result, is_admitted=result.is_admitted)
         return self.show(result)
+
+
+class OwnResults(ListModelMixin, ProjectViewSet):
+    """How you did in the qualifications that you have finished."""
+
+    readers = ANNOTATORS
+    queryset = Result.objects.select_related("round")
+    project_path = "round__project"
+    serializer_class = OwnResultSerializer
+
+    def get_queryset(self) -> QuerySet[Result]:
+        return super().get_queryset().filter(annotator__user=self.user)
+
+    @extend_schema(responses=AnsweredResultSerializer)
+    def retrieve(self, request: Request, **_: Any) -> Response:
+        """One of them, with your answers beside those that a lead vouches for."""
+        return self.show(self.get_object(), AnsweredResultSerializer)

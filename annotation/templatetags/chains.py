@@ -1,5 +1,7 @@
 """Laying out a chain, the errors marked in it, and what a correction changed."""
 
+from typing import Any
+
 from django import template
 
 from annotation.annotations.changes import changed_lines
@@ -30,3 +32,14 @@ def error_lines(content: Content, project: Project) -> list[str]:
         for error in content.errors
     ]
     return lines or ["No error"]
+
+
+@register.filter
+def pairs(settings: dict[str, Any]) -> list[tuple[str, Any]]:
+    """In a template, `settings.items` would find a setting of that name first."""
+    return list(settings.items())
+
+
+@register.filter
+def prose(chain: Chain) -> str:
+    return " ".join(chain.steps) or chain.text

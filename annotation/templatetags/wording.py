@@ -57,5 +57,18 @@ def at(mapping: Mapping[str, Any] | None, key: str) -> Any:
 
 
 @register.filter
+def step_name(step: int) -> str:
+    return f"step {step}" if step else "the answer"
+
+
+@register.filter
 def step_names(steps: list[int]) -> str:
-    return ", ".join(f"step {step}" if step else "the answer" for step in steps) or "whole chain"
+    return ", ".join(map(step_name, steps)) or "whole chain"
+
+
+@register.filter
+def working_time(milliseconds: float) -> str:
+    whole_minutes = max(round(milliseconds / 60_000), 1)
+    if whole_minutes < 90:
+        return counted(whole_minutes, "working minute")
+    return counted(round(whole_minutes / 60), "working hour")

@@ -126,3 +126,8 @@ def _normalise_text(text: str) -> str:
         said = said[1:]
     # Spacing is ignored ("ice cream", "icecream"), except that "1 2" is not "12".
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(said)) or text.strip()
+
+
+def options_for(kind: AnswerKind, choices: Sequence[str]) -> Sequence[str]:
+    """The answers to pick from. There are none where the answer is typed."""
+    return {AnswerKind.YES_NO: ["yes", "no"], AnswerKind.CHOICE: choices}.get(kind, [])

@@ -69,12 +69,12 @@ export class Draft {
     this.#keepCopy();
   }
 
-  /** Stop saving, and return what a submit sends. */
+  /** Stop saving, and return the save that goes with a submit, a skip or a dispute. */
   pause() {
     this.tick();
     this.#stop();
     this.#isPaused = true;
-    return { ...this.#message(), work: this.work };
+    return this.#message();
   }
 
   resume({ saved } = {}) {

@@ -81,6 +81,7 @@ document.addEventListener("htmx:configRequest", ({ detail }) => {
   one("dialog[open]")?.close();
   const confirmed = one("#confirmed")?.dataset.ids.split(" ") ?? [];
   sent = { ...draft.pause(), confirmed };
+  if (detail.elt === form) sent.work = draft.work;
   detail.parameters.save = JSON.stringify(sent);
   Object.assign(detail.headers, csrfHeader());
   // Whatever was typed from here on would go with the page.

@@ -21,7 +21,6 @@ from schemathesis.specs.openapi.checks import (
 
 from annotation.projects.team import add_roles
 from chainmark.wsgi import application
-from tests import make
 from tests.api import Caller, undone
 from tests.api_routes import ROUTES, busy_project
 

@@ -1,0 +1,49 @@
+"""Vouching for an annotation, and the result of a qualification."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.forms import refusal_on
+from annotation.browse.views import find_annotation
+from annotation.gold.forms import GoldForm
+from annotation.gold.models import GoldItem, Result
+from annotation.gold.qualifying import answers_of, set_admitted
+from annotation.gold.vouching import make_gold, retire_gold
+from annotation.projects.access import ProjectRequest, requires
+from annotation.projects.models import Role
+
+
+@requires(Role.LEAD)
+def gold_item(request: ProjectRequest, pk: int) -> HttpResponse:
+    annotation = find_annotation(request, pk)
+    if "retire" in request.POST:
+        retire_gold(annotation)
+        messages.success(request, "The gold item is retired. It is no longer served or scored.")
+        return redirect(annotation)
+    item = GoldItem.objects.filter(revision__annotation=annotation, is_retired=False).first()
+    form = GoldForm(request.POST or None, annotation=annotation, item=item)
+    if form.is_valid():
+        with refusal_on(form):
+            make_gold(annotation, **form.cleaned_data)
+            messages.success(request, "It is a gold item, for any round that mixes gold in.")
+            return redirect(annotation)
+    return render(request, "gold/item.html", {"form": form, "annotation": annotation, "item": item})
+
+
+@requires(Role.LEAD)
+@require_POST
+def admit(request: ProjectRequest, pk: int) -> HttpResponse:
+    result = get_object_or_404(Result, pk=pk, round__project=request.project)
+    set_admitted(result, is_admitted="admit" in request.POST)
+    return redirect(result.round)
+
+
+@requires(Role.ANNOTATOR)
+def result(request: ProjectRequest, pk: int) -> HttpResponse:
+    """The answers, which a person sees only once they have been graded."""
+    own = Result.objects.filter(round__project=request.project, annotator__user=request.user)
+    result = get_object_or_404(own, round=pk)
+    context = {"result": result, "answers": answers_of(result.round, result.annotator)}
+    return render(request, "gold/result.html", context)

@@ -1,0 +1,94 @@
+"""Reading the guidelines, and changing them."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.forms import refusal_on
+from annotation.annotations.changes import changed_lines
+from annotation.browse.views import find_annotation
+from annotation.guidelines import publishing
+from annotation.guidelines.forms import GuidelinesForm, PinForm
+from annotation.guidelines.models import Example
+from annotation.guidelines.rendering import as_html
+from annotation.projects.access import ProjectRequest, requires
+from annotation.projects.models import Role
+
+
+@requires(Role.ANNOTATOR, Role.LEAD)
+def guidelines(request: ProjectRequest, number: int | None = None) -> HttpResponse:
+    """The latest, with what changed since the reader's last; or one version, with its changes."""
+    project = request.project
+    versions, latest = project.guidelines.select_related("author"), project.guidelines.latest()
+    version = get_object_or_404(versions, number=number) if number else latest
+    annotators = project.annotators.filter(
+        user__memberships__project=project, user__memberships__roles__has=Role.ANNOTATOR
+    )
+    behind = annotators.filter(guidelines_read__lt=latest.number).select_related("user")
+    reader = None if number else behind.filter(user=request.user).first()
+    since = number - 1 if number else reader.guidelines_read if reader else 0
+    context = {
+        "version": version,
+        "is_latest": version == latest,
+        "html": as_html(version.text),
+        "examples": version.examples.select_related(
+            "revision__annotation__chain__question"
+        ).order_by("pk"),
+        "versions": versions.defer("text").order_by("-number"),
+        "must_read": reader is not None,
+        "behind": behind.order_by("user__username"),
+    }
+    if earlier := versions.filter(number=since).first():
+        context |= {
+            "earlier": earlier,
+            "news": versions.filter(number__gt=since, number__lte=version.number).order_by(
+                "number"
+            ),
+            "changes": changed_lines(earlier.text.splitlines(), version.text.splitlines()),
+            "new_examples": set(version.examples.all()) - set(earlier.examples.all()),
+        }
+    return render(request, "guidelines/page.html", context)
+
+
+@requires(Role.ANNOTATOR)
+@require_POST
+def read(request: ProjectRequest, number: int) -> HttpResponse:
+    version = get_object_or_404(request.project.guidelines, number=number)
+    publishing.mark_read(request.project.annotators.get(user=request.user), version.number)
+    return redirect("annotate", request.project.slug)
+
+
+@requires(Role.LEAD)
+def edit(request: ProjectRequest) -> HttpResponse:
+    project, data = request.project, request.POST.copy()
+    latest = project.guidelines.latest()
+    form = GuidelinesForm(data or None, initial={"text": latest.text, "based_on": latest.number})
+    if form.is_valid() and "preview" not in data:
+        with refusal_on(form):
+            version = publishing.publish(project, by=request.user, **form.cleaned_data)
+            messages.success(request, f"Version {version.number} is published.")
+            return redirect("guidelines", project.slug)
+        # The lead has now been told of any newer version, and may replace it.
+        data["based_on"] = str(latest.number)
+    context = {"form": form, "html": as_html(data.get("text", latest.text))}
+    return render(request, "guidelines/edit.html", context)
+
+
+@requires(Role.LEAD)
+def pin(request: ProjectRequest, pk: int) -> HttpResponse:
+    annotation, form = find_annotation(request, pk), PinForm(request.POST or None)
+    if form.is_valid():
+        with refusal_on(form):
+            version = publishing.pin(annotation, by=request.user, **form.cleaned_data)
+            messages.success(request, f"It is an example in version {version.number}.")
+            return redirect("guidelines", request.project.slug)
+    return render(request, "guidelines/pin.html", {"form": form, "annotation": annotation})
+
+
+@requires(Role.LEAD)
+@require_POST
+def unpin(request: ProjectRequest, pk: int) -> HttpResponse:
+    example = get_object_or_404(Example, pk=pk, revision__annotation__project=request.project)
+    publishing.unpin(request.project, example, by=request.user)
+    return redirect("guidelines", request.project.slug)

@@ -1,0 +1,47 @@
+"""The row per annotator on a round's page."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, F, Q
+
+from annotation.notes.models import Receipt
+from annotation.projects.models import Annotator, Role
+from annotation.quality.records import Record, concerns
+from annotation.quality.shares import Share
+from annotation.rounds.models import Round
+
+
+@dataclass(frozen=True)
+class Row:
+    annotator: Annotator
+    record: Record
+    concerns: dict[str, str]
+    # Of all the feedback that they have had in the project.
+    notes_read: Share
+    is_member: bool
+
+
+def team_rows(round: Round, records: list[Record]) -> list[Row]:
+    """Whoever has worked in the round, and whoever in its team has yet to."""
+    project = round.project
+    members = set(
+        project.memberships.filter(roles__has=Role.ANNOTATOR).values_list("user", flat=True)
+    )
+    named = set(round.team.values_list("pk", flat=True))
+    worked = {record.annotator: record for record in records}
+    to_them = Q(note__annotator=None) | Q(note__annotator__user=F("user"))
+    receipts = Receipt.objects.filter(to_them, note__project=project).values_list("user")
+    read = {
+        user: Share(*tally) for user, *tally in receipts.annotate(Count("read_at"), Count("pk"))
+    }
+
+    rows = []
+    for annotator in project.annotators.select_related("user").order_by("user__username", "pk"):
+        is_member = annotator.user_id in members
+        if annotator.pk in worked or (
+            is_member and (round.is_for_everyone or annotator.pk in named)
+        ):
+            record = worked.get(annotator.pk) or Record(annotator.pk)
+            notes_read = read.get(annotator.user_id, Share())
+            rows.append(Row(annotator, record, concerns(record, records), notes_read, is_member))
+    return rows
