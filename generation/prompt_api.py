@@ -25,6 +25,8 @@ class WorkedExampleSerializer(Serializer):
     def validate(self, given: dict[str, Any]) -> Example:
         """By the page's form."""
         form = ExampleForm(as_initial(given), kind=self.context["view"].project.kind)
+        if given["choices"] and "choices" not in form.fields:
+            raise serializers.ValidationError({"choices": "This project's questions have none."})
         if not form.is_valid():
             raise serializers.ValidationError({key: [*each] for key, each in form.errors.items()})
         return form.example

@@ -216,6 +216,8 @@ ROUTES = [
     Route("GET", "notes/{note}/", TEAM),
     Route("POST", "notes/{note}/read/", TEAM),
     Route("POST", "notes/{own_note}/reply/", TEAM, {"text": "I see."}),
+    Route("POST", "notes/reports/", LEAD, {"round": lambda ids: ids["round"]}),
+    Route("DELETE", "notes/{report}/", LEAD),
     Route("POST", "notes/{report}/send/", LEAD, {"text": "Well done."}),
     *_started("snapshot", ML, {"selection": {"state": "accepted"}}),
     Route("POST", "snapshots/count/", ML),

@@ -6,7 +6,6 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from accounts.api.serializers import Serializer, Shaped, Texts, Whole
-from annotation.annotations.checks import REFERENCE_CHECKS
 from annotation.annotations.entering import Work
 from annotation.annotations.models import State
 from annotation.annotations.serializers import DisputeSerializer
@@ -32,7 +31,7 @@ class DraftSerializer(Serializer):
     version = serializers.IntegerField()
     active_ms = serializers.IntegerField()
     state = serializers.SerializerMethodField()
-    flags = serializers.SerializerMethodField(help_text="The checks that its last submit failed.")
+    flags = Texts(source="known_flags", help_text="The checks that its last submit failed.")
     reference = serializers.SerializerMethodField(help_text="Null until a submit disagrees.")
     dispute = DisputeSerializer(source="annotation.dispute", allow_null=True)
 
@@ -43,10 +42,6 @@ class DraftSerializer(Serializer):
     @extend_schema_field(serializers.ChoiceField([UNSUBMITTED, *State.values]))
     def get_state(self, draft: Draft) -> str:
         return draft.annotation.state if draft.annotation else UNSUBMITTED
-
-    def get_flags(self, draft: Draft) -> list[str]:
-        flags = draft.annotation.flags if draft.annotation else []
-        return [flag for flag in flags if flag not in REFERENCE_CHECKS or _is_revealed(draft)]
 
     @extend_schema_field(ReferenceSerializer(allow_null=True))
     def get_reference(self, draft: Draft) -> dict[str, Any] | None:

@@ -12,8 +12,9 @@ from annotation.annotations.serializers import load_latest
 from annotation.browse.api_filters import ById
 from annotation.notes.models import Note
 from annotation.notes.reading import mark_read, visible_notes
+from annotation.notes.reports import draft_reports
 from annotation.notes.sending import reply, send_note
-from annotation.notes.serializers import NoteSerializer, TextSerializer
+from annotation.notes.serializers import NoteSerializer, ReportsSerializer, TextSerializer
 from annotation.projects.api_access import ANNOTATORS, LEADS, ProjectViewSet
 from annotation.projects.models import Role
 
@@ -46,10 +47,22 @@ class Notes(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
         note = Note(project=self.project, **self.read(NoteSerializer))
         return self.show(send_note(note, by=self.user), status=201)
 
+    @action(["post"], detail=False, serializer_class=ReportsSerializer)
+    def reports(self, request: Request, **_: Any) -> Response:
+        """Draft a report for each annotator of a round. Closing a pilot does this unasked."""
+        return self.show({"drafted": len(draft_reports(**self.read(ReportsSerializer)))})
+
+    def destroy(self, request: Request, **_: Any) -> Response:
+        """Discard a report that has not been sent."""
+        unsent = self.project.notes.filter(pk=self.get_object().pk, is_draft=True)
+        if not unsent.delete()[0]:
+            raise Refusal("This note has been sent already.")
+        return Response(status=204)
+
     @extend_schema(request=TextSerializer)
     @action(["post"], detail=True)
     def send(self, request: Request, **_: Any) -> Response:
-        """Send a report that was drafted when a pilot closed, with this text."""
+        """Send a drafted report, with this text."""
         note = self.get_object()
         note.text = self.read(TextSerializer)["text"]
         send_note(note, by=self.user)

@@ -18,6 +18,11 @@ class TextSerializer(Serializer):
     text = serializers.CharField()
 
 
+class ReportsSerializer(Serializer):
+    round = InProject(queryset=Round.objects.all(), write_only=True)
+    drafted = serializers.IntegerField(read_only=True)
+
+
 class NoteSerializer(ModelSerializer[Note]):
     """Only leads get `annotation` and `read_by`. An annotation's id could show that it is gold."""
 

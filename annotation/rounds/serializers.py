@@ -52,7 +52,7 @@ class RoundSerializer(ModelSerializer[Round]):
 class ChoiceSerializer(Serializer):
     """Left empty, it takes every chain that has no annotation and waits in no round."""
 
-    size = Whole(required=False, help_text="The only one that a qualification heeds.")
+    size = Whole(required=False, help_text="The only one that a qualification takes.")
     seed = Whole(required=False)
     split = serializers.ChoiceField(Split.choices, required=False)
     model = serializers.CharField(required=False)
@@ -68,6 +68,12 @@ class NewRoundSerializer(RoundSerializer):
     class Meta(RoundSerializer.Meta):
         fields = [*RoundSerializer.Meta.fields, "chains"]
         read_only_fields = [f for f in RoundSerializer.Meta.read_only_fields if f != "kind"]
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        filters = set(given.get("chains", {})) - {"size"}
+        if filters and given.get("kind") == Round.Kind.QUALIFICATION:
+            raise serializers.ValidationError({"chains": "A qualification takes only `size`."})
+        return super().validate(given)
 
 
 class StudyPlanSerializer(Serializer):

@@ -69,19 +69,18 @@ def test_no_route_reaches_a_row_of_another_project(busy):
     assert set(outcomes(by_id, intruder, busy.ids).values()) == {(404, "not_found")}
 
 
-@pytest.mark.parametrize(
-    ("path", "field", "row", "rest"),
-    [
-        ("gold-items/", "annotation", "annotation", {}),
-        ("notes/", "annotation", "annotation", {"text": "Hello."}),
-        ("notes/", "round", "round", {"text": "Hello."}),
-        ("exports/", "snapshot", "snapshot", {"format": "csv"}),
-        ("runs/", "snapshot", "snapshot", {"method": "multitask"}),
-    ],
-)
-def test_no_body_names_a_row_of_another_project(busy, path, field, row, rest):
+def test_no_body_names_a_row_of_another_project(busy):
     intruder = Caller(make.member(make.project("other"), "lead", "ml"), "other")
-    assert intruder.fails("POST", path, **{field: busy.ids[row]}, **rest) == (400, "invalid", field)
+    for path, field, rest in [
+        ("gold-items/", "annotation", {}),
+        ("notes/", "annotation", {"text": "Hello."}),
+        ("notes/", "round", {"text": "Hello."}),
+        ("notes/reports/", "round", {}),
+        ("exports/", "snapshot", {"format": "csv"}),
+        ("runs/", "snapshot", {"method": "multitask"}),
+    ]:
+        found = intruder.fails("POST", path, **{field: busy.ids[field]}, **rest)
+        assert found == (400, "invalid", field), path
 
 
 def test_a_list_holds_only_its_own_project_and_costs_the_same_at_any_length(busy):

@@ -100,6 +100,7 @@ def test_it_describes_each_success_and_names_the_roles(schema, busy):
 
 @pytest.mark.parametrize("mode", schemathesis.GenerationMode)
 def test_made_up_requests_meet_no_server_error_and_get_the_replies_described(schema, busy, mode):
+    statuses = Counter()
     for route in ROUTES:
         operation, path = operation_of(route, schema, busy)
         cases = operation.as_strategy(mode)
@@ -112,9 +113,12 @@ def test_made_up_requests_meet_no_server_error_and_get_the_replies_described(sch
             # A made-up path finds nothing, and its body would never be read.
             case.path_parameters = (case.path_parameters or {}) | real
             with undone():
-                case.call_and_validate(headers=bearer(busy), checks=CHECKS)
+                reply = case.call_and_validate(headers=bearer(busy), checks=CHECKS)
+            statuses[reply.status_code] += 1
 
         send()
+    print(statuses)
+    assert {200, 400, 404} <= set(statuses)
 
 
 def test_an_awkward_value_in_any_field_of_a_good_request_meets_no_server_error(schema, busy):

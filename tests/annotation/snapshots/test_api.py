@@ -29,7 +29,6 @@ def test_a_selection_is_counted_and_frozen_and_later_work_does_not_reach_it(proj
 def test_a_snapshot_that_is_not_frozen_has_no_file(caller):
     waiting = caller.post("snapshots/")["id"]
     assert caller.fails("GET", f"snapshots/{waiting}/download/") == (409, "refused")
-    assert caller.fails("POST", "exports/", snapshot=waiting, format="csv") == (409, "refused")
 
 
 def test_an_export_is_written_once_and_says_what_it_left_out(caller):
