@@ -34,7 +34,8 @@ class Visitor:
 
 @pytest.fixture
 def start(transactional_db, tmp_path):
-    (tmp_path / "training.py").write_text("raise SystemExit('The package is shadowed.')")
+    for package in ("training", "tqdm"):
+        (tmp_path / f"{package}.py").write_text(f"raise SystemExit('{package} is shadowed.')")
 
     def run(*options, **environment):
         arguments = ["start", "--no-browser", "--port", "0", *options]
