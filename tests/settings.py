@@ -6,10 +6,11 @@ import shutil
 import tempfile
 
 os.environ["CHAINMARK_HOME"] = tempfile.mkdtemp(prefix="chainmark-tests-")
-atexit.register(shutil.rmtree, os.environ["CHAINMARK_HOME"], ignore_errors=True)
 
 from chainmark.settings import *  # noqa: F403
 from chainmark.settings import DATABASES, HOME
+
+atexit.register(shutil.rmtree, HOME, ignore_errors=True)
 
 ALLOWED_HOSTS = ["testserver", "localhost", "127.0.0.1"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

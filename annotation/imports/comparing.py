@@ -93,7 +93,7 @@ class Comparison:
         self, entry: Entry, annotation: AnnotationRecord, chain: str, said: set[str]
     ) -> None:
         content, name = content_fingerprint(annotation), annotation.annotator
-        key = fingerprint(chain, name or [content])
+        key = fingerprint(chain, name) if name else fingerprint(chain, "", content)
         if key not in self._annotations:
             is_known = bool(said) if name else content in said
             self.report.annotations.known += is_known

@@ -1,5 +1,6 @@
 """What a project holds already of a batch of records. Both passes ask in the same way."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection
 
@@ -39,9 +40,14 @@ def known_work(chain_ids: Collection[int]) -> defaultdict[tuple[int, str], set[s
     rows = revisions.values_list("annotation__chain", "annotation__annotator__pseudonym", "data")
     work = defaultdict(set)
     for chain_id, pseudonym, data in rows:
-        work[chain_id, pseudonym or ""].add(fingerprint(data))
+        work[chain_id, pseudonym or ""].add(_data_fingerprint(data))
     return work
 
 
 def content_fingerprint(content: Content) -> str:
-    return fingerprint(content.model_dump(include=_CONTENT))
+    return _data_fingerprint(content.model_dump(include=_CONTENT))
+
+
+def _data_fingerprint(data: object) -> str:
+    # PostgreSQL gives keys back in an order of its own.
+    return fingerprint(json.dumps(data, sort_keys=True))

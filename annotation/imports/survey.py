@@ -14,7 +14,7 @@ from annotation.imports.leak_search import Asked, LeakSearch
 from annotation.imports.options import Options
 from annotation.imports.report import FIRST_ROWS, FirstRow, Report
 from annotation.imports.spool import Spool
-from annotation.projects.error_types import DEFAULT_ERROR_TYPES
+from annotation.projects.default_types import DEFAULT_ERROR_TYPES
 from annotation.projects.models import Project
 from annotation.text.answers import AnswerKind
 from annotation.text.words import words

@@ -4,7 +4,8 @@ from django.db import transaction
 from accounts.models import User
 from accounts.refusal import Refusal
 from annotation.guidelines.default import DEFAULT_GUIDELINES
-from annotation.projects.error_types import DEFAULT_ERROR_TYPES, add_error_type
+from annotation.projects.default_types import DEFAULT_ERROR_TYPES
+from annotation.projects.error_types import add_error_type
 from annotation.projects.models import Project, Role
 from annotation.projects.team import add_roles
 from annotation.text.answers import AnswerKind

@@ -38,7 +38,7 @@ def hold_out(*, project: Project, share: float, seed: int) -> int:
             f"That takes {counted(wanted, 'more question')}, and only {len(free):,} can be held "
             "out. A run has trained on the others, or they repeat another training question."
         )
-    chosen = heapq.nsmallest(wanted, free, key=lambda pk: fingerprint(seed, free[pk]))
+    chosen = heapq.nsmallest(wanted, free, key=lambda pk: fingerprint(str(seed), free[pk]))
     for start in range(0, wanted, BATCH_SIZE):
         project.questions.filter(pk__in=chosen[start : start + BATCH_SIZE]).update(split=Split.TEST)
     return wanted

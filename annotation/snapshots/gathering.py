@@ -14,7 +14,7 @@ from django.db.models import F
 
 from annotation.annotations.models import Revision, State
 from annotation.formats.writing.base import Row
-from annotation.projects.error_types import DEFAULT_ERROR_TYPES
+from annotation.projects.default_types import DEFAULT_ERROR_TYPES
 from annotation.projects.models import Project
 from annotation.questions.models import Chain
 from annotation.snapshots.selection import Selection

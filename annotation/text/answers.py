@@ -89,6 +89,8 @@ def _unwrapped(text: str) -> str:
 
 
 def _read_yes_no(text: str) -> str | None:
+    if text in YES_NO_WORDS:
+        return YES_NO_WORDS[text]
     said = " ".join(_unwrapped(text).casefold().split())
     return YES_NO_WORDS.get(said) or _YES_NO_CODES.get(said)
 

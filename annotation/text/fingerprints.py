@@ -1,15 +1,13 @@
 """Short keys by which the same question, chain or annotation is known again."""
 
 import hashlib
-import json
 import unicodedata
 from collections.abc import Sequence
 
-_write = json.JSONEncoder(sort_keys=True).encode
 
-
-def fingerprint(*parts: object) -> str:
-    return hashlib.blake2b(_write(parts).encode(), digest_size=16).hexdigest()
+def fingerprint(*texts: str) -> str:
+    # No stored text holds a NUL.
+    return hashlib.blake2b("\0".join(texts).encode(), digest_size=16).hexdigest()
 
 
 def question_fingerprint(text: str, choices: Sequence[str]) -> str:
@@ -17,7 +15,7 @@ def question_fingerprint(text: str, choices: Sequence[str]) -> str:
 
 
 def chain_fingerprint(model: str, answer: str, steps: Sequence[str]) -> str:
-    return fingerprint(model, answer, list(steps))
+    return fingerprint(model, answer, *steps)
 
 
 def folded(*texts: str) -> str:

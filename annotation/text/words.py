@@ -18,6 +18,10 @@ _SILENT = "'`\u00b4\u2018\u2019\u02bc\ufe0e\ufe0f\N{ARABIC TATWEEL}"
 # Unicode files these under punctuation, but they change what a number means.
 _PER_CENT_SIGNS = "%\N{PER MILLE SIGN}\N{ARABIC PERCENT SIGN}"
 
+# Each is far quicker to look for than the pattern that needs it.
+_STOP_BEFORE_LETTER = re.compile(r"\.[a-z]")
+_DIGIT = re.compile(r"\d")
+
 _DOTTED_LETTERS = re.compile(r"\b[a-z](?:\.[a-z]\b)+")  # "u.s.a"
 _TOKEN = re.compile(
     r"""
@@ -36,7 +40,10 @@ def words(text: str) -> list[str]:
     A number keeps its sign and its decimal point, and a symbol such as + or % is a word.
     """
     text = unicodedata.normalize("NFC", plain_forms(text).casefold())
-    text = _DOTTED_LETTERS.sub(lambda letters: letters[0].replace(".", ""), text)
+    if _STOP_BEFORE_LETTER.search(text):
+        text = _DOTTED_LETTERS.sub(lambda letters: letters[0].replace(".", ""), text)
+    if not _DIGIT.search(text):
+        return _plain_words(text)
     found: list[str] = []
     position = 0
     for token in _TOKEN.finditer(text):
@@ -69,7 +76,8 @@ def _plain_number(number: str) -> str:
 
 
 def _plain_words(text: str) -> list[str]:
-    return "".join(map(_spaced, text)).split()
+    spaced = text.translate(_SPACED_ASCII) if text.isascii() else "".join(map(_spaced, text))
+    return spaced.split()
 
 
 @lru_cache(maxsize=8192)
@@ -85,3 +93,6 @@ def _spaced(character: str) -> str:
     if any(script.match(character) for script in _CHARACTERS_PER_WORD):
         return f" {character} "
     return character
+
+
+_SPACED_ASCII = [_spaced(chr(code)) for code in range(128)]

@@ -1,6 +1,6 @@
 from django.forms import model_to_dict
 
-from annotation.inserting import ROWS_PER_STATEMENT, insert
+from annotation.inserting import insert
 from annotation.questions.models import Chain
 from tests import make
 
@@ -12,12 +12,14 @@ def test_rows_are_stored_as_django_would_store_them_and_each_gets_its_own_id(pro
             project=project,
             question=question,
             text="%s 'é' \\",
+            answer="007",
+            prompt='["not a list"]\n',
             steps=[f"Step {n} 😀"],
-            settings={"top_p": 0.9, "stop": None},
+            settings={"top_p": 0.9, "stop": None, "seed": 2**63 + 1},
             is_parsed=bool(n % 2),
             fingerprint=str(n),
         )
-        for n in range(ROWS_PER_STATEMENT + 1)
+        for n in range(50)
     ]
 
     insert(rows)
