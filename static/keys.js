@@ -4,9 +4,11 @@ const KEYS_OFF = "chainmark:keys-off";
 const keysOn = document.querySelector("#keys-on");
 
 document.addEventListener("click", ({ target }) => {
-  const { dialog, focus } = target.closest("button")?.dataset ?? {};
-  if (dialog) document.querySelector(dialog).showModal();
-  if (focus) document.querySelector(focus).focus();
+  const opener = target.closest("[data-dialog]");
+  if (!opener) return;
+  const dialog = document.querySelector(opener.dataset.dialog);
+  dialog.showModal();
+  dialog.querySelector(":checked")?.focus();
 });
 
 document.addEventListener("keydown", (event) => {

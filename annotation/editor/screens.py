@@ -49,6 +49,7 @@ def show_draft(request: ProjectRequest, draft: Draft) -> HttpResponse:
         tab=draft.tab,
         version=draft.version,
         active_ms=draft.active_ms,
+        starts_at="subquestions" if project.wants_subquestions and not annotation else "errors",
     )
     context |= {
         "draft": draft,

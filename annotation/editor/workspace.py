@@ -26,7 +26,7 @@ def workspace(project: Project, chain: Chain, work: Work, **draft: Any) -> dict[
     state = {
         "work": shown,
         "original": {"answer": chain.answer or None, "steps": list(map(one_line, chain.steps))},
-        "starts_at": "subquestions" if project.wants_subquestions else "errors",
+        "starts_at": "errors",
         "version": 0,
         "active_ms": 0,
     }

@@ -13,7 +13,7 @@ from annotation.quality.agreement import ANY_ERROR
 # The stylesheet keeps the one after these for "no error".
 COLOURS = 8
 # The editor's own keys.
-RESERVED_KEYS = "acdejknqsw"
+RESERVED_KEYS = "acdegjknqrswx"
 
 
 def add_error_type(

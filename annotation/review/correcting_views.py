@@ -63,7 +63,7 @@ def write_final(request: ProjectRequest, pk: int) -> HttpResponse:
 
 
 def _show(request: ProjectRequest, chain: Chain, work: Work, key: str, **more: Any) -> HttpResponse:
-    context = workspace(request.project, chain, work, key=key, starts_at="errors")
+    context = workspace(request.project, chain, work, key=key)
     context |= {"screen": "review/correct.html", "title": "Correct"}
     return render(request, "editor/page.html", context | more)
 

@@ -57,6 +57,7 @@ class RoundForm(forms.ModelForm):  # type: ignore[type-arg]
         people = project.annotators.filter(is_member | is_named).distinct()
         self._offer("team", people.select_related("user").order_by("user__username"))
         self._offer("qualification", project.rounds.filter(kind=Round.Kind.QUALIFICATION))
+        cast(Any, self.fields["qualification"]).empty_label = "No pass is needed"
         self.fields["team"].required = False
         self.fields["pass_score"].required = True
         for name in self._left_out(instance):

@@ -54,6 +54,10 @@ function showState(state, details) {
 const ACTIONS = {
   open: (button) => one(button.dataset.dialog).showModal(),
   close: (button) => button.closest("dialog").close(),
+  dispute() {
+    one("#dispute").hidden = false;
+    one("#dispute textarea").focus();
+  },
   keep: () => draft.overwrite(refusal.version),
   load() {
     draft.close();

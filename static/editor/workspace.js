@@ -180,6 +180,8 @@ export class Workspace {
       correction: this.correction,
     };
     fields[part]?.focus();
+    // A typed answer is short, and is replaced sooner than edited.
+    if (fields[part]?.type === "text") fields[part].select();
   }
 
   #click(event) {

@@ -1,0 +1,39 @@
+import pytest
+
+from tests import make
+
+INBOX = "/p/trivia/feedback/"
+
+
+@pytest.fixture
+def annotation(project, annotator):
+    make.open_round(project, kind="pilot")
+    return make.submitted(annotator)
+
+
+def test_a_note_about_an_annotation_of_an_open_round_goes_only_to_its_author(
+    annotation, annotator, lead, signed_in
+):
+    client, address = signed_in(lead), f"{INBOX}new/{annotation.pk}/"
+    refused = client.post(address, {"text": "All of you, look."}).text
+    assert "once that round is closed" in refused
+    assert "All of you, look.</textarea>" in refused
+    client.post(address, {"annotator": annotator.pk, "text": "Look again."})
+    assert "Look again." in signed_in(annotator.user).get(INBOX).text
+
+
+def test_reports_are_drafted_and_then_edited_and_sent_or_discarded(
+    annotation, project, annotator, lead, signed_in
+):
+    make.submitted(make.annotator(project))
+    client, theirs = signed_in(lead), signed_in(annotator.user)
+    client.post(f"{annotation.round.get_absolute_url()}reports/")
+    first, second = project.notes.order_by("pk")
+    assert "You annotated 1 chain" in client.get(first.get_absolute_url(), follow=True).text
+    assert theirs.get(first.get_absolute_url()).status_code == 404
+
+    sent = client.post(f"{INBOX}{first.pk}/edit/", {"text": "In my own words."})
+    assert sent.url == f"{INBOX}{second.pk}/edit/"
+    assert client.post(sent.url, {"discard": ""}).url == INBOX
+    assert "In my own words." in theirs.get(first.get_absolute_url()).text
+    assert list(project.notes.all()) == [first]

@@ -1,0 +1,70 @@
+import pytest
+
+from annotation.annotations.models import Annotation
+from annotation.editor.submitting import dispute
+from tests import make
+
+QUEUE = "/p/trivia/review/"
+
+
+@pytest.fixture
+def client(lead, signed_in):
+    return signed_in(lead)
+
+
+@pytest.fixture
+def work(project, annotator):
+    """A plain annotation, a flagged one and a disputed one."""
+    make.open_round(project)
+    made = [make.submitted(annotator, each) for each in (make.flawed(), make.clean(), make.clean())]
+    dispute(project, annotator.user, made[2].draft.key, reason="One flew in a film.")
+    return made
+
+
+def states():
+    return list(Annotation.objects.order_by("pk").values_list("state", flat=True))
+
+
+def test_the_queue_can_be_passed_through_to_its_end(client, work):
+    heads = [client.get(QUEUE, {"passed": n}).context.get("annotation") for n in range(4)]
+    assert heads == [*reversed(work), None]
+    assert client.get(QUEUE, {"passed": "-²"}).context["annotation"] == work[2]
+
+
+def test_a_verdict_goes_back_to_the_queue_but_never_to_another_site(client, work):
+    address, accept = (
+        f"{work[0].get_absolute_url()}verdict/",
+        {"revision": 1, "verdict": "accepted"},
+    )
+    assert client.post(f"{address}?next={QUEUE}", accept).url == QUEUE
+    assert client.post(f"{address}?next=//example.org/", accept).url == work[0].get_absolute_url()
+    assert states() == ["accepted", "submitted", "submitted"]
+
+
+def test_a_verdict_on_an_old_revision_is_refused_and_keeps_the_comment(client, work):
+    sent = {"revision": 7, "verdict": "returned", "comment": "A long, careful comment."}
+    text = client.post(f"{work[0].get_absolute_url()}verdict/", sent).text
+    assert "has been revised since" in text
+    assert "A long, careful comment.</textarea>" in text
+    assert states()[0] == "submitted"
+
+
+def test_bulk_accept_keeps_to_the_filter_and_leaves_disputes(client, work):
+    response = client.post("/p/trivia/questions/annotations/accept/?flag=any")
+    assert response.url == "/p/trivia/questions/annotations/?flag=any"
+    assert states() == ["submitted", "accepted", "submitted"]
+
+
+def test_settling_changes_the_reference_and_shows_the_old_one(client, work):
+    address = f"{work[2].chain.question.get_absolute_url()}settle/"
+    assert "is not an answer" in client.post(address, {"reference": "perhaps"}).text
+    page = client.post(address, {"reference": "yes", "reason": "So it did."}, follow=True).text
+    assert "from <bdi>No</bdi> to <bdi>Yes</bdi>" in page
+    work[2].refresh_from_db()
+    assert work[2].flags == []
+
+
+def test_a_lead_picks_the_final_annotation(client, work):
+    page = client.post(f"{work[0].get_absolute_url()}final/", {"revision": 1}, follow=True)
+    assert "This is final" in page.text
+    assert list(Annotation.objects.filter(is_final=True)) == [work[0]]

@@ -1,0 +1,71 @@
+"""The editor as a person at a keyboard uses it."""
+
+from playwright.sync_api import expect
+
+SUBQUESTION = "Which birds fly?"
+
+
+def click(page, name):
+    page.locator("a, button").filter(has_text=name, visible=True).first.click()
+
+
+class Editor:
+    def __init__(self, page):
+        self.page = page
+        self.keys = []
+        self.question = page.locator("#workspace h1")
+        self.subquestions = page.locator("#subquestions")
+        self.correction = page.locator("#correction")
+        self.descriptions = page.locator(".mark textarea")
+        self.findings = page.locator("#findings")
+        self.trouble = page.locator("#trouble")
+        self.status = page.locator("#status")
+
+    def open(self, project):
+        self.page.goto(f"/p/{project.slug}/annotate/")
+        return self.ready()
+
+    def ready(self):
+        expect(self.page.locator("#changes")).not_to_be_empty()
+        return self
+
+    def another_tab(self):
+        page = self.page.context.new_page()
+        page.goto(self.page.url)
+        return Editor(page).ready()
+
+    def press(self, *keys):
+        self.keys += keys
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def type(self, text):
+        self.page.keyboard.type(text)
+
+    def mark_error(self, description="Penguins are birds that cannot fly.", *, type="f"):
+        """Put the default chain right, from the start to just before the submit."""
+        self.type(SUBQUESTION)
+        self.press("Tab", "2", type)
+        self.type(description)
+        self.press("Shift+Enter")
+        self.type(" Except penguins.")
+
+    def pass_chain(self):
+        self.type(SUBQUESTION)
+        self.press("Tab", "n")
+
+    def submit(self):
+        self.press("Control+Enter")
+
+    def submit_and_go_on(self):
+        self.go_on(self.submit)
+
+    def go_on(self, action):
+        """Wait for the action to bring another chain, or another page."""
+        asked = self.question.inner_text()
+        action()
+        expect(self.question.filter(has_text=asked)).to_have_count(0)
+        self.page.wait_for_load_state()
+
+    def saved(self):
+        expect(self.status).to_have_text("✓ Saved")

@@ -1,0 +1,213 @@
+"""Whatever goes wrong, what was typed is still there."""
+
+from datetime import timedelta
+
+import pytest
+from django.contrib.sessions.models import Session
+from django.utils import timezone
+from playwright.sync_api import expect
+
+from annotation.annotations.models import Annotation, Revision
+from annotation.editor.models import Draft
+from annotation.rounds.models import Assignment
+from tests import make
+from tests.browser.editor import SUBQUESTION, Editor
+from tests.processes import eventually
+
+pytestmark = pytest.mark.browser
+
+SAVE, SUBMIT = "**/save/", "**/submit/"
+
+
+def expect_the_work(editor):
+    expect(editor.subquestions).to_have_value(SUBQUESTION)
+    expect(editor.descriptions).to_have_value("Penguins are birds that cannot fly.")
+    expect(editor.correction).to_have_value(f"{make.STEPS[0]}\n{make.STEPS[1]} Except penguins.")
+    expect(editor.page.get_by_role("radio", name="No", exact=True)).to_be_checked()
+
+
+@pytest.fixture
+def timed(round, annotator, editor_of):
+    """The editor, on a clock that only the test moves."""
+    return editor_of(annotator, stops_the_clock=True)
+
+
+def expire_leases():
+    Assignment.objects.exclude(annotator=None).update(leased_until=timezone.now() - timedelta(1))
+
+
+def test_a_draft_is_on_the_server_within_two_seconds_even_while_typing_goes_on(timed):
+    with timed.page.expect_response(SAVE):
+        for letter in "Which birds?":
+            timed.type(letter)
+            timed.page.clock.run_for(150)
+    assert Draft.objects.get().work["subquestions"][0].startswith("Whi")
+
+
+def test_a_reload_before_any_save_has_arrived(editor):
+    editor.page.context.route(SAVE, lambda route: route.abort())
+    editor.mark_error()
+    editor.page.reload()
+    expect_the_work(editor)
+
+
+def test_a_closed_tab_and_then_another_computer(editor, annotator, editor_of):
+    browser, address = editor.page.context, editor.page.url
+    browser.route(SAVE, lambda route: route.abort())
+    editor.mark_error()
+    editor.page.close()
+    browser.unroute(SAVE)
+    reopened = Editor(browser.new_page())
+    reopened.page.goto(address)
+    expect_the_work(reopened)
+    reopened.saved()
+    expect_the_work(editor_of(annotator))
+
+
+def test_the_network_down_and_back(editor):
+    editor.page.context.set_offline(True)
+    editor.mark_error()
+    expect(editor.trouble.get_by_text("cannot be reached")).to_be_visible()
+    editor.submit()
+    expect(editor.findings).to_contain_text("try again")
+    editor.page.context.set_offline(False)
+    editor.saved()
+    assert Draft.objects.get().work["correction"]["answer"] == "no"
+    editor.submit_and_go_on()
+    assert Annotation.objects.count() == 1
+
+
+@pytest.mark.parametrize("was_stored", [False, True])
+def test_a_500_keeps_the_text_and_the_retry_stores_one_annotation(editor, was_stored):
+    def fail(route):
+        if was_stored:
+            route.fetch()
+        route.fulfill(status=500, body="<h1>Server error</h1>")
+
+    editor.page.route(SUBMIT, fail, times=1)
+    editor.mark_error()
+    editor.submit()
+    expect(editor.findings).to_contain_text("try again")
+    expect_the_work(editor)
+    assert Annotation.objects.exists() == was_stored
+    editor.submit_and_go_on()
+    assert Revision.objects.count() == 1
+
+
+def test_an_expired_sign_in_comes_back_to_the_same_chain_and_text(editor, annotator):
+    asked = editor.question.inner_text()
+    Session.objects.all().delete()
+    editor.mark_error()
+    expect(editor.trouble.get_by_text("You are signed out")).to_be_visible()
+    editor.submit()
+    editor.page.locator("[name=login]").fill(annotator.user.username)
+    editor.page.locator("[name=password]").fill(make.PASSWORD)
+    editor.press("Enter")
+    expect(editor.question).to_have_text(asked)
+    expect_the_work(editor)
+    editor.submit_and_go_on()
+    assert Annotation.objects.count() == 1
+
+
+def test_an_expired_lease_that_nobody_took(editor):
+    editor.mark_error()
+    editor.saved()
+    expire_leases()
+    editor.submit_and_go_on()
+    assert Annotation.objects.count() == 1
+
+
+def test_an_expired_lease_that_someone_took_says_so_and_keeps_the_draft(editor, project, annotator):
+    editor.mark_error()
+    editor.saved()
+    expire_leases()
+    make.draft(make.annotator(project))
+    editor.submit()
+    expect(editor.trouble).to_contain_text("someone else has taken it")
+    expect_the_work(editor)
+    assert not Annotation.objects.exists()
+    assert annotator.drafts.get().work["subquestions"] == [SUBQUESTION]
+
+
+@pytest.mark.parametrize(("choice", "kept"), [("Keep this one", "Second?"), ("Load", "First?")])
+def test_of_two_tabs_the_stale_one_is_refused_and_chooses(editor, choice, kept):
+    second = editor.another_tab()
+    editor.type("First?")
+    editor.saved()
+    second.type("Second?")
+    expect(second.trouble).to_contain_text("changed in another tab")
+    assert Draft.objects.get().work["subquestions"] == ["First?"]
+    second.page.get_by_role("button", name=choice).click()
+    expect(second.subquestions).to_have_value(kept)
+    second.saved()
+    assert Draft.objects.get().work["subquestions"] == [kept]
+
+
+def test_an_autosave_after_the_submit_is_refused_and_says_so(editor):
+    old = editor.another_tab()
+    editor.mark_error()
+    editor.submit_and_go_on()
+    old.type("An old thought?")
+    expect(old.trouble).to_contain_text("has been submitted")
+    annotation = Annotation.objects.get()
+    assert (annotation.latest.content.subquestions, annotation.draft.work) == ([SUBQUESTION], None)
+
+
+def test_a_double_submit_stores_one_and_leaves_the_next_chain_alone(editor):
+    held = []
+    editor.page.route(SUBMIT, lambda route: held.append(route))
+    editor.mark_error()
+    editor.submit()
+    editor.submit()
+    editor.page.evaluate("document.querySelector('#workspace').requestSubmit()")
+    eventually(lambda: editor.page.title() and held)
+    editor.go_on(held[0].continue_)
+    assert (len(held), Revision.objects.count(), Draft.objects.count()) == (1, 1, 2)
+    expect(editor.findings).to_be_empty()
+
+
+def test_back_shows_the_submitted_chain_and_forward_the_unfinished_one(editor):
+    editor.mark_error()
+    editor.submit_and_go_on()
+    editor.type("The next one?")
+    editor.go_on(editor.page.go_back)
+    expect(editor.page.get_by_text("You have submitted this chain")).to_be_visible()
+    expect_the_work(editor)
+    editor.go_on(editor.page.go_forward)
+    expect(editor.subquestions).to_have_value("The next one?")
+    assert Revision.objects.count() == 1
+
+
+def set_hidden(page, is_hidden):
+    page.evaluate(
+        """hidden => {
+          Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+          document.dispatchEvent(new Event("visibilitychange"));
+        }""",
+        is_hidden,
+    )
+
+
+def test_active_time_leaves_out_a_hidden_tab_and_a_reload_adds_nothing(timed):
+    def work_for_30_seconds():
+        for _ in range(3):
+            timed.page.clock.fast_forward(10_000)
+            timed.press("Shift")
+
+    timed.mark_error()
+    work_for_30_seconds()
+    set_hidden(timed.page, True)
+    timed.page.clock.fast_forward(600_000)
+    set_hidden(timed.page, False)
+    timed.page.reload()
+    timed.ready()
+    work_for_30_seconds()
+    timed.submit_and_go_on()
+    assert Revision.objects.get().active_ms == 60_000
+
+
+def test_of_long_idleness_a_minute_counts(timed):
+    timed.mark_error()
+    timed.page.clock.fast_forward(3_600_000)
+    timed.submit_and_go_on()
+    assert Revision.objects.get().active_ms == 60_000
