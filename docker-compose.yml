@@ -15,6 +15,7 @@ x-chainmark: &chainmark
     REDIS_URL: redis://redis:6379/0
     # Believe a proxy's X-Forwarded-Proto. Only this machine reaches the published port.
     FORWARDED_ALLOW_IPS: "*"
+    CHAINMARK_API_RATE:
     EMAIL_FROM:
     EMAIL_URL:
     HF_TOKEN:

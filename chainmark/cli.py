@@ -1,5 +1,6 @@
 """The `chainmark` command, which is `manage.py` under another name."""
 
+import io
 import os
 import signal
 import sys
@@ -33,6 +34,9 @@ def main() -> None:
             os.environ["DJANGO_SETTINGS_MODULE"] = "chainmark.settings"
             from django.core.management import execute_from_command_line
 
+            # Results quote people's text, which the locale's own encoding may not hold.
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
             try:
                 execute_from_command_line(["chainmark", *arguments])
             except KeyboardInterrupt:

@@ -1,3 +1,4 @@
+import io
 import re
 
 import pytest
@@ -22,3 +23,14 @@ def test_ctrl_c_leaves_no_traceback(monkeypatch):
     monkeypatch.setattr("chainmark.management.base.prepare_home", interrupt)
     with pytest.raises(SystemExit, match="130"):
         main()
+
+
+def test_results_are_utf_8_whatever_the_locale(db, monkeypatch, tmp_path):
+    (file := tmp_path / "one.csv").write_text("question\nIs Zoë here?\n", encoding="utf-8")
+    stdout = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
+    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "tests.settings")
+    monkeypatch.setattr("django.db.connections.close_all", lambda: None)
+    monkeypatch.setattr("sys.stdout", stdout)
+    monkeypatch.setattr("sys.argv", ["chainmark", "import", str(file), "--project=a", "--dry-run"])
+    main()
+    assert "“Is Zoë here?”" in stdout.buffer.getvalue().decode()
