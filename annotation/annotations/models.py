@@ -23,6 +23,9 @@ class State(models.TextChoices):
 
 
 COUNTING = [State.SUBMITTED, State.ACCEPTED]
+# All that counts and the review queue read, in the order in which they group. With the state
+# first, SQLite would take these indexes over a chain's for finding a few rows.
+TALLIED = ["error_types", "flags", "state", "purpose", "disagrees"]
 
 
 def draw_lot() -> int:
@@ -61,7 +64,11 @@ class Annotation(models.Model):
                 fields=["chain"], condition=Q(is_final=True), name="one_final_annotation"
             ),
         ]
-        indexes = [models.Index(fields=["annotator", "id"], name="own_annotations")]
+        indexes = [
+            models.Index(fields=["annotator", "id"], name="own_annotations"),
+            models.Index(fields=["project", *TALLIED], name="project_tallies"),
+            models.Index(fields=["round", *TALLIED], name="round_tallies"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.annotator}’s annotation" if self.annotator else "an imported annotation"
@@ -134,3 +141,4 @@ class Dispute(models.Model):
     reason = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)
     settled_at = models.DateTimeField(null=True)
+    settled_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")

@@ -60,7 +60,7 @@ class QuestionFilters(Filters):
     def fields_for(self, project: Project) -> dict[str, forms.Field]:
         has_chain = Q(Exists(Chain.objects.filter(question=OuterRef("pk"))))
         return {
-            "search": Search(lambda text: _holds(text, "search_text") | Q(external_id=text)),
+            "search": Search(lambda text: _holds(text) | Q(external_id=text)),
             "split": OneOf(_each(Split.choices, "split")),
             "has": OneOf(
                 {
@@ -75,9 +75,10 @@ class QuestionFilters(Filters):
 class ChainFilters(Filters):
     def fields_for(self, project: Project) -> dict[str, forms.Field]:
         models = project.chains.exclude(model="").values_list("model", "model").distinct()
-        annotated = _has(Annotation.objects.counting())
+        # Not `_has`, which is negated below: PostgreSQL is slow at NOT IN on many rows.
+        annotated = Q(Exists(Annotation.objects.counting().filter(chain=OuterRef("pk"))))
         return {
-            "search": Search(lambda text: _holds(text, "search_text", "question__search_text")),
+            "search": Search(lambda text: _chain_holds(project, text)),
             "split": OneOf(_each(Split.choices, "question__split")),
             "model": OneOf(_each(sorted(models), "model")),
             "round": OneOf(
@@ -92,7 +93,7 @@ class ChainFilters(Filters):
                     "not_annotated": ("Not annotated", ~annotated),
                     "disagreeing": (
                         "Annotators disagree",
-                        _has(Annotation.objects.filter(disagrees=True)),
+                        _has(project.annotations.filter(disagrees=True)),
                     ),
                     "final": (
                         "Has a final annotation",
@@ -114,7 +115,7 @@ class AnnotationFilters(Filters):
         faults = Review.objects.exclude(verdict=Verdict.ACCEPTED)
         blind_misses = Revision.objects.blind().filter(flags__has="answer_disagrees")
         return {
-            "search": Search(_annotation_holds),
+            "search": Search(lambda text: _annotation_holds(project, text)),
             "round": OneOf(_each(project.rounds.order_by("pk").values_list("pk", "name"), "round")),
             "annotator": OneOf(_each(((each.pk, str(each)) for each in annotators), "annotator")),
             "state": OneOf(
@@ -150,7 +151,7 @@ def _each(choices: Iterable[tuple[Any, Any]], field: str) -> dict[str, Option]:
 
 
 def _has(rows: QuerySet[Any]) -> Q:
-    return Q(Exists(rows.filter(chain=OuterRef("pk"))))
+    return Q(pk__in=rows.values("chain"))
 
 
 def _is_in(round: Round) -> Q:
@@ -160,11 +161,18 @@ def _is_in(round: Round) -> Q:
     return _has(round.assignments.filter(purpose=Purpose.DATA))
 
 
-def _holds(text: str, *fields: str) -> Q:
-    return Q(*((f"{field}__contains", folded(text)) for field in fields), _connector=Q.OR)
+def _holds(text: str) -> Q:
+    return Q(search_text__contains=folded(text))
 
 
-def _annotation_holds(text: str) -> Q:
-    revisions = Revision.objects.filter(_holds(text, "search_text"), is_latest=True)
-    in_chain = _holds(text, "chain__search_text", "chain__question__search_text")
-    return in_chain | Q(pk__in=revisions.values("annotation"))
+def _chain_holds(project: Project, text: str) -> Q:
+    return _holds(text) | Q(question__in=project.questions.filter(_holds(text)))
+
+
+def _annotation_holds(project: Project, text: str) -> Q:
+    """Each table is read once, which a join would do once for every annotation."""
+    revisions = Revision.objects.filter(_holds(text), is_latest=True).values("annotation")
+    in_chain = Annotation.objects.filter(chain__in=project.chains.filter(_holds(text)))
+    questions = project.questions.filter(_holds(text))
+    in_question = Annotation.objects.filter(chain__question__in=questions)
+    return Q(pk__in=revisions.union(in_chain.values("pk"), in_question.values("pk"), all=True))

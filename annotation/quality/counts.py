@@ -29,7 +29,7 @@ def count_annotations(project: Project, annotations: AnnotationQuerySet) -> Coun
     flags: Counter[str] = Counter()
     total = flagged = 0
     groups = annotations.counting().order_by().values_list("error_types", "flags")
-    for marked, failed, size in groups.annotate(Count("pk")):
+    for marked, failed, size in groups.annotate(size=Count("*")):
         types.update(dict.fromkeys(marked or [NO_ERROR], size))
         flags.update(dict.fromkeys(failed, size))
         total += size

@@ -58,6 +58,10 @@ class Chain(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["question", "fingerprint"], name="chain_once")
         ]
+        # All that a list of chains is filtered by, so that it need not read their long rows.
+        indexes = [
+            models.Index(fields=["project", "model", "is_parsed", "question"], name="chain_filters")
+        ]
 
     def get_absolute_url(self) -> str:
         return reverse("chain", args=[self.project.slug, self.pk])

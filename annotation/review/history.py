@@ -1,10 +1,13 @@
 """Who changed what in an annotation, and when."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from accounts.models import User
 from annotation.annotations.models import Annotation, Revision
-from annotation.review.models import Review
+from annotation.review.models import ReferenceChange, Review
+from annotation.templatetags.wording import as_answer
 
 
 @dataclass(frozen=True)
@@ -18,23 +21,46 @@ class Event:
 
 
 def history_of(annotation: Annotation) -> list[Event]:
-    annotator = str(annotation.annotator or "An import")
-    events, previous = [], None
+    kinds = (_revisions, _reviews, _reference_changes, _dispute)
+    return sorted((event for kind in kinds for event in kind(annotation)), key=lambda e: e.at)
+
+
+def _revisions(annotation: Annotation) -> Iterator[Event]:
+    previous = None
     for revision in annotation.revisions.select_related("author").order_by("number"):
         blind = "knowing the reference" if revision.saw_reference else "blind"
         what = f"wrote revision {revision.number}, {blind}"
-        who = str(revision.author or annotator)
-        events.append(Event(revision.created_at, who, what, "", revision, previous))
+        who = str(revision.author or annotation.annotator or "An import")
+        yield Event(revision.created_at, who, what, "", revision, previous)
         previous = revision
-    for review in Review.objects.filter(revision__annotation=annotation).select_related(
-        "lead", "revision"
-    ):
+
+
+def _reviews(annotation: Annotation) -> Iterator[Event]:
+    reviews = Review.objects.filter(revision__annotation=annotation).order_by("pk")
+    for review in reviews.select_related("lead", "revision"):
         what = f"{review.get_verdict_display().lower()} revision {review.revision.number}"
-        events.append(Event(review.created_at, str(review.lead or "A lead"), what, review.comment))
+        if review.made_final:
+            what += " as the chain's final annotation"
+        yield Event(review.created_at, _name(review.lead), what, review.comment)
+
+
+def _reference_changes(annotation: Annotation) -> Iterator[Event]:
+    """They are part of its history since they change its flags."""
+    changes = ReferenceChange.objects.filter(
+        question__chains=annotation.chain_id, created_at__gte=annotation.created_at
+    )
+    for change in changes.select_related("lead").order_by("pk"):
+        what = f"changed the reference from {as_answer(change.old)} to {as_answer(change.new)}"
+        yield Event(change.created_at, _name(change.lead), what, change.reason)
+
+
+def _dispute(annotation: Annotation) -> Iterator[Event]:
     if dispute := getattr(annotation, "dispute", None):
-        events.append(
-            Event(dispute.created_at, annotator, "disputed the reference", dispute.reason)
-        )
+        who = str(annotation.annotator)
+        yield Event(dispute.created_at, who, "disputed the reference", dispute.reason)
         if dispute.settled_at:
-            events.append(Event(dispute.settled_at, "A lead", "settled the dispute"))
-    return sorted(events, key=lambda event: event.at)
+            yield Event(dispute.settled_at, _name(dispute.settled_by), "settled the dispute")
+
+
+def _name(lead: User | None) -> str:
+    return str(lead or "A lead")

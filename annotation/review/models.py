@@ -18,6 +18,7 @@ class Review(models.Model):
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="reviews")
     verdict = models.CharField(max_length=9, choices=Verdict)
     comment = models.TextField(blank=True)
+    made_final = models.BooleanField(default=False, help_text="It chose the chain's final one.")
     lead = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -7,6 +7,13 @@ from django.db.models import Count, Q, QuerySet
 from annotation.annotations.models import Annotation, Dispute, State
 from annotation.rounds.models import Purpose
 
+# Why one with no dispute is in the queue.
+TIERS = {
+    "flagged": ~Q(flags=[]),
+    "disagreeing": Q(flags=[], disagrees=True),
+    "sampled": Q(flags=[], disagrees=False),
+}
+
 
 @dataclass(frozen=True)
 class Queue:
@@ -24,29 +31,27 @@ def is_disputed() -> Q:
     return Q(pk__in=Dispute.objects.filter(settled_at=None).values("annotation"))
 
 
-def _tiers() -> dict[str, Q]:
-    disputed = is_disputed()
+def _waiting(annotations: QuerySet[Annotation]) -> QuerySet[Annotation]:
     # Answers to gold items are in it: left unreviewed, they would stand out in "My work".
-    waiting = Q(state=State.SUBMITTED) & ~Q(purpose=Purpose.QUALIFICATION) & ~disputed
-    return {
-        "disputed": disputed,
-        "flagged": waiting & ~Q(flags=[]),
-        "disagreeing": waiting & Q(flags=[], disagrees=True),
-        "sampled": waiting & Q(flags=[], disagrees=False),
-    }
+    submitted = annotations.filter(~is_disputed(), state=State.SUBMITTED)
+    return submitted.exclude(purpose=Purpose.QUALIFICATION)
 
 
 def queue_sizes(annotations: QuerySet[Annotation]) -> dict[str, int]:
-    return annotations.aggregate(**{key: Count("pk", filter=q) for key, q in _tiers().items()})
+    tallies = {reason: Count("flags", filter=tier) for reason, tier in TIERS.items()}
+    disputed = annotations.filter(is_disputed()).count()
+    return {"disputed": disputed} | _waiting(annotations).aggregate(**tallies)
 
 
 def review_queue(annotations: QuerySet[Annotation], *, passed: int = 0) -> Queue:
     """The annotation at the head, once the lead has passed over so many."""
     sizes = queue_sizes(annotations)
-    for reason, tier in _tiers().items():
+    tiers = {"disputed": annotations.filter(is_disputed())}
+    tiers |= {reason: _waiting(annotations).filter(tier) for reason, tier in TIERS.items()}
+    for reason, rows in tiers.items():
         if passed < sizes[reason]:
             order = ["lot", "pk"] if reason == "sampled" else ["chain", "pk"]
-            head = annotations.filter(tier).order_by(*order)[passed : passed + 1]
+            head = rows.order_by(*order)[passed : passed + 1]
             return Queue(sizes, next(iter(head), None), reason)
         passed -= sizes[reason]
     return Queue(sizes)

@@ -33,8 +33,8 @@ def settle_reference(question: Question, *, reference: str, reason: str, by: Use
     # The project may have stopped showing references since the dispute was made.
     outcome = outcome if project.reveals_reference else ""
     for dispute in Dispute.objects.filter(annotation__chain__question=question, settled_at=None):
-        dispute.settled_at = timezone.now()
-        dispute.save(update_fields=["settled_at"])
+        dispute.settled_at, dispute.settled_by = timezone.now(), by
+        dispute.save(update_fields=["settled_at", "settled_by"])
         about = dispute.annotation
         if can_be_told(about.annotator):
             note = Note(project=project, annotator=about.annotator, annotation=about)

@@ -22,6 +22,7 @@ from annotation.editor.models import Draft
 from annotation.gold.vouching import retire_gold
 from annotation.notes.models import Note
 from annotation.notes.sending import can_be_told, send_note
+from annotation.projects.models import Role
 from annotation.questions.models import Chain
 from annotation.review.models import Review, Verdict
 from annotation.review.queue import is_disputed
@@ -50,12 +51,8 @@ def review(
     if verdict == Verdict.RETURNED:
         if not comment.strip():
             raise Refusal("Say what the annotator should change.")
-        if not (can_be_told(annotation.annotator) and hasattr(annotation, "draft")):
+        if not _can_be_returned(annotation):
             raise Refusal("Its annotator cannot take it back. Correct it or reject it instead.")
-    # A verdict that is sent twice is recorded, and told, once.
-    earlier = annotation.latest.reviews.order_by("pk").last()
-    if earlier and annotation.state == verdict and comment in ("", earlier.comment):
-        return earlier
     return _record(annotation, verdict, comment, by)
 
 
@@ -104,7 +101,12 @@ def choose_final(annotation: Annotation, *, revision: int, by: User) -> None:
     """Accept an annotation as the one that training uses for its chain."""
     if annotation.purpose != Purpose.DATA:
         raise Refusal("An answer to a gold item does not count, so it cannot be the final one.")
-    review(annotation, revision=revision, verdict=Verdict.ACCEPTED, by=by)
+    _lock(annotation, revision)
+    if annotation.is_final and annotation.state == State.ACCEPTED:
+        return
+    if annotation.state != State.ACCEPTED:
+        _apply(annotation, State.ACCEPTED)
+    annotation.latest.reviews.create(verdict=Verdict.ACCEPTED, made_final=True, lead=by)
     annotation.chain.annotations.filter(is_final=True).update(is_final=False)
     annotation.is_final = True
     annotation.save(update_fields=["is_final"])
@@ -153,7 +155,21 @@ def _checked(annotation: Annotation, work: Work, confirmed: Collection[str], by:
 
 
 def _record(annotation: Annotation, verdict: Verdict, comment: str, by: User) -> Review:
-    state = State.ACCEPTED if verdict == Verdict.CORRECTED else State(verdict)
+    # A verdict that is sent twice is recorded, and told, once.
+    earlier = annotation.latest.reviews.order_by("pk").last()
+    if earlier and annotation.state == verdict and comment in ("", earlier.comment):
+        return earlier
+    _apply(annotation, State.ACCEPTED if verdict == Verdict.CORRECTED else State(verdict))
+    made = annotation.latest.reviews.create(verdict=verdict, comment=comment, lead=by)
+    annotator, is_news = annotation.annotator, comment or verdict != Verdict.ACCEPTED
+    if is_news and annotator and annotator.user_id != by.pk and can_be_told(annotator):
+        note = Note(project=annotation.project, annotator=annotator, text=comment)
+        note.annotation, note.review = annotation, made
+        send_note(note, by=by)
+    return made
+
+
+def _apply(annotation: Annotation, state: State) -> None:
     if (annotation.state == State.REJECTED) != (state == State.REJECTED):
         _move_place(annotation, is_rejected=state == State.REJECTED)
     if state != State.ACCEPTED:
@@ -164,13 +180,11 @@ def _record(annotation: Annotation, verdict: Verdict, comment: str, by: User) ->
     _outdate(Draft.objects.filter(annotation=annotation), is_pending=state == State.RETURNED)
     mark_disagreements([annotation.chain_id])
 
-    made = annotation.latest.reviews.create(verdict=verdict, comment=comment, lead=by)
-    annotator, is_news = annotation.annotator, comment or verdict != Verdict.ACCEPTED
-    if is_news and annotator and annotator.user_id != by.pk and can_be_told(annotator):
-        note = Note(project=annotation.project, annotator=annotator, text=comment)
-        note.annotation, note.review = annotation, made
-        send_note(note, by=by)
-    return made
+
+def _can_be_returned(annotation: Annotation) -> bool:
+    """It was written in the editor, by someone who may still open that."""
+    team = annotation.project.memberships.filter(roles__has=Role.ANNOTATOR)
+    return team.filter(user__annotators__drafts__annotation=annotation).exists()
 
 
 def _outdate(drafts: QuerySet[Draft], *, is_pending: bool = False) -> None:

@@ -78,7 +78,7 @@ class Round(models.Model):
 
 class Assignment(models.Model):
     round = models.ForeignKey(Round, models.CASCADE, related_name="assignments")
-    chain = models.ForeignKey(Chain, models.CASCADE, related_name="assignments")
+    chain = models.ForeignKey(Chain, models.CASCADE, related_name="assignments", db_index=False)
     purpose = models.CharField(max_length=13, choices=Purpose, default=Purpose.DATA)
     position = models.PositiveIntegerField(default=0, help_text="Lower ones are served first.")
     annotator = models.ForeignKey(
@@ -101,6 +101,8 @@ class Assignment(models.Model):
                 condition=Q(is_done=False, leased_until__isnull=False),
                 name="leased_places",
             ),
+            # Or SQLite, asked for a chain's places in a round, reads all of the round's.
+            models.Index(fields=["chain", "round", "purpose"], name="chain_places"),
             models.Index(fields=["annotator", "round", "position"], name="own_places"),
             models.Index(fields=["annotator", "round", "turn"], name="own_turns"),
         ]

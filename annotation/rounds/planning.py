@@ -65,7 +65,7 @@ def create_study_plan(project: Project, *, pilot_annotators: int, seed: int = 0)
 def change_round(round: Round, *, team: Collection[Annotator]) -> None:
     """Store a round's edited set-up. Whoever leaves its team gives up their place."""
     stored = Round.objects.select_for_update(no_key=True).get(pk=round.pk)
-    _check(round)
+    _check(round, team)
     if stored.is_qualification:
         _drop_layout(round)
     is_laid_out_anew = any(getattr(round, field) != getattr(stored, field) for field in LAYOUT)
@@ -101,12 +101,14 @@ def _drop_layout(qualification: Round) -> None:
     qualification.annotators_per_chain, qualification.overlap = 1, 100
 
 
-def _check(round: Round) -> None:
+def _check(round: Round, team: Collection[Annotator]) -> None:
     try:
         round.clean_fields(exclude=["project", "qualification"])
     except ValidationError as error:
         field, messages = next(iter(error.message_dict.items()))
         raise Refusal(f"{pretty_name(field)}: {messages[0]}") from error
+    if outsiders := [each for each in team if each.project_id != round.project_id]:
+        raise Refusal(f"{outsiders[0]} is not in this project.")
     asked = round.qualification
     if asked and not (asked.is_qualification and asked.project_id == round.project_id):
         raise Refusal(f"{asked} is not a qualification of this project.")
@@ -117,7 +119,7 @@ def _check(round: Round) -> None:
 
 
 def _store(round: Round, team: Collection[Annotator]) -> None:
-    _check(round)
+    _check(round, team)
     taken = set(round.project.rounds.values_list("name", flat=True))
     names = (f"{round.get_kind_display()} {number}" for number in count(1))
     round.name = round.name or next(name for name in names if name not in taken)

@@ -1,0 +1,50 @@
+from annotation.annotations.models import Dispute
+from annotation.review.queue import review_queue
+from annotation.review.references import settle_reference
+from tests import make
+
+
+def walked(annotations):
+    heads = (review_queue(annotations, passed=n) for n in range(review_queue(annotations).size))
+    return [(head.reason, head.annotation) for head in heads]
+
+
+def test_disputes_flags_and_disagreements_come_before_a_random_sample(project):
+    late, early = (make.annotation(make.chain(project), lot=lot) for lot in (9, 1))
+    split = make.chain(project)
+    one, other = make.annotation(split), make.annotation(split, make.flawed("missing_facts"))
+    flagged, disputed = (make.annotation(make.chain(project), make.clean()) for _ in range(2))
+    Dispute.objects.create(annotation=disputed, reason="It is arguable.")
+
+    assert walked(project.annotations.all()) == [
+        ("disputed", disputed),
+        ("flagged", flagged),
+        ("disagreeing", one),
+        ("disagreeing", other),
+        ("sampled", early),
+        ("sampled", late),
+    ]
+    assert walked(project.annotations.filter(pk=late.pk)) == [("sampled", late)]
+    assert review_queue(project.annotations.all(), passed=6).annotation is None
+
+
+def test_gold_is_reviewed_like_other_work_but_a_qualification_is_not(project):
+    gold = make.annotation(make.chain(project), purpose="gold")
+    make.annotation(make.chain(project), purpose="qualification")
+    for state in ("accepted", "returned", "rejected"):
+        make.annotation(make.chain(project), state=state)
+
+    assert walked(project.annotations.all()) == [("sampled", gold)]
+
+
+def test_a_dispute_waits_until_it_is_settled_whatever_the_verdict(project, lead):
+    disputed = make.annotation(make.chain(project), make.clean(), state="accepted")
+    Dispute.objects.create(annotation=disputed, reason="It is arguable.")
+    assert walked(project.annotations.all()) == [("disputed", disputed)]
+
+    settle_reference(disputed.chain.question, reference="no", reason="", by=lead)
+    assert walked(project.annotations.all()) == []
+
+
+def test_a_filter_that_matches_nothing_gives_an_empty_queue(project):
+    assert review_queue(project.annotations.none()).size == 0

@@ -1,0 +1,51 @@
+import pytest
+
+from annotation.guidelines.publishing import pin
+from annotation.rounds.choosing import Choice, choose_chains
+from annotation.rounds.lifecycle import move
+from tests import make
+
+
+def test_a_sample_depends_on_its_seed_alone_and_a_larger_one_extends_it(project):
+    ids = [make.chain(project).pk for _ in range(12)]
+    make.chain(make.project("other"))
+
+    sample = choose_chains(project, Choice(size=5, seed=1))
+
+    assert sample == choose_chains(project, Choice(seed=1))[:5]
+    assert sample != choose_chains(project, Choice(size=5, seed=2))
+    assert sorted(choose_chains(project, Choice())) == ids
+
+
+@pytest.mark.parametrize(
+    ("choice", "chosen"),
+    [
+        (Choice(split="test"), {"held out"}),
+        (Choice(model="right"), {"right"}),
+        (Choice(search="ÉMU"), {"held out"}),
+        (Choice(search="all birds", answer="wrong"), {"wrong"}),
+        (Choice(answer="right"), {"right"}),
+        (Choice(only_parsed=True), {"right", "wrong", "held out"}),
+    ],
+)
+def test_a_filter_narrows_the_choice(project, choice, chosen):
+    make.chain(project, answer="no", model="right")
+    make.chain(project, model="wrong")
+    make.chain(project, answer="", steps=[], model="unparsed")
+    no_reference = make.question(project, "Can an ému fly?", reference="", split="test")
+    make.chain(project, no_reference, model="held out")
+
+    assert {c.model for c in project.chains.filter(pk__in=choose_chains(project, choice))} == chosen
+
+
+def test_chains_in_use_are_taken_only_on_request_and_pinned_ones_never(project, lead):
+    annotated, waiting, left_over, rejected, pinned = (make.chain(project) for _ in range(5))
+    make.annotation(annotated)
+    make.open_round(project, [waiting])
+    move(make.open_round(project, [left_over]), "closed")
+    make.reviewed(make.annotation(rejected), "rejected")
+    pin(make.annotation(pinned), comment="", by=lead)
+
+    free = {left_over.pk, rejected.pk}
+    assert set(choose_chains(project, Choice())) == free
+    assert set(choose_chains(project, Choice(takes_used=True))) == free | {annotated.pk, waiting.pk}

@@ -1,0 +1,114 @@
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+from django.db import connection
+
+from annotation.annotations.models import Annotation
+from annotation.editor.submitting import skip, submit
+from annotation.rounds.claiming import PlaceLost
+from annotation.rounds.leases import release
+from tests import make
+
+
+def worked_off(annotator):
+    chains = []
+    while make.draft(annotator):
+        chains.append(make.submitted(annotator).chain)
+    return chains
+
+
+def at_once(work, clients):
+    """Run `work(client)` for each, on a thread and a connection of its own."""
+    start = Barrier(len(clients))
+
+    def run(client):
+        start.wait(timeout=30)
+        try:
+            return work(client)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(clients)) as pool:
+        return list(pool.map(run, clients))
+
+
+def test_chains_come_in_order_from_the_oldest_round_and_each_once(project, annotator):
+    a, b, c = (make.chain(project) for _ in range(3))
+    make.open_round(project, [b, a], annotators_per_chain=2)
+    make.open_round(project, [a, c])
+
+    assert worked_off(annotator) == [b, a, c]
+
+
+def test_a_chain_goes_to_as_many_people_as_the_round_asks_for(project):
+    make.open_round(project, 2, annotators_per_chain=2)
+
+    assert [len(worked_off(make.annotator(project))) for _ in range(3)] == [2, 2, 0]
+
+
+def test_a_place_that_comes_free_behind_a_person_is_their_next(project, annotator):
+    make.open_round(project, 4)
+    other = make.annotator(project)
+    behind = make.draft(other)
+    make.submitted(annotator)
+
+    skip(project, other.user, behind.key, reason="dont_know")
+
+    assert make.draft(annotator).chain == behind.chain
+
+
+def test_a_named_team_keeps_the_others_out(project, annotator):
+    make.open_round(project, team=[annotator])
+
+    assert make.draft(make.annotator(project)) is None
+    assert len(worked_off(annotator)) == 3
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("loses_leases", [False, True])
+def test_20_clients_at_once_fill_each_place_once_and_lose_nothing(project, loses_leases):
+    make.gold(project)
+    round = make.open_round(project, 12, annotators_per_chain=3, gold_every=3)
+    team = [make.annotator(project) for _ in range(20)]
+    careless = team[::5] if loses_leases else []
+
+    def annotate(annotator):
+        acknowledged, draft = [], make.draft(annotator)
+        while draft:
+            if annotator in careless and not acknowledged:
+                release(round.assignments.filter(annotator=annotator))
+            content = make.flawed()
+            try:
+                outcome = submit(project, annotator.user, draft.key, make.save(draft, content))
+            except PlaceLost:
+                assert annotator in careless
+                draft = make.draft(annotator)
+            else:
+                acknowledged.append((outcome.draft.annotation_id, content))
+                draft = outcome.following
+        return acknowledged
+
+    acknowledged = dict(pair for pairs in at_once(annotate, team) for pair in pairs)
+
+    assert {each.pk: each.latest.content for each in round.annotations.all()} == acknowledged
+    work = sorted(round.annotations.counting().values_list("chain", "annotator"))
+    assert max(Counter(chain for chain, _ in work).values()) <= 3
+    places = round.assignments.filter(purpose="data")
+    assert sorted(places.filter(is_done=True).values_list("chain", "annotator")) == work
+    # A place that is released may outlast those who could take it.
+    assert len(work) + len(worked_off(make.annotator(project))) == 36
+
+
+@pytest.mark.django_db(transaction=True)
+def test_one_persons_tabs_at_once_hold_one_place_and_store_one_annotation(project, annotator):
+    round = make.open_round(project)
+    (draft,) = set(at_once(make.draft, [annotator] * 5))
+    save = make.save(draft)
+
+    outcomes = at_once(lambda _: submit(project, annotator.user, draft.key, save), range(5))
+
+    assert Annotation.objects.get().revisions.count() == 1
+    assert len({outcome.following for outcome in outcomes}) == 1
+    assert round.assignments.filter(annotator=annotator).count() == 2
