@@ -53,7 +53,10 @@ def schema(busy):
     signals = [request_started, request_finished]
     for signal in signals:
         signal.disconnect(close_old_connections)
-    yield schemathesis.openapi.from_wsgi("/api/v1/schema/", application, headers=bearer(busy))
+    loaded = schemathesis.openapi.from_wsgi("/api/v1/schema/", application, headers=bearer(busy))
+    # Or two in five of the invalid requests would only lack their token.
+    loaded.config.generation.update(with_security_parameters=False)
+    yield loaded
     for signal in signals:
         signal.connect(close_old_connections)
 
@@ -119,6 +122,7 @@ def test_made_up_requests_meet_no_server_error_and_get_the_replies_described(sch
         send()
     print(statuses)
     assert {200, 400, 404} <= set(statuses)
+    assert 401 not in statuses
 
 
 def test_an_awkward_value_in_any_field_of_a_good_request_meets_no_server_error(schema, busy):
