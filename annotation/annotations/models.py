@@ -128,6 +128,12 @@ class Revision(models.Model):
                 fields=["annotation"], condition=Q(is_latest=True), name="one_latest_revision"
             ),
         ]
+        # So that looking for a flag need not read every revision's text.
+        indexes = [
+            models.Index(
+                fields=["flags", "number", "saw_reference", "annotation"], name="revision_flags"
+            )
+        ]
 
     @cached_property
     def content(self) -> Content:

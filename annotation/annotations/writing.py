@@ -6,11 +6,11 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef
 
-from annotation.annotations.checks import Case
+from annotation.annotations.checks import REFERENCE_CHECKS, Case, run_checks
 from annotation.annotations.content import Content
 from annotation.annotations.models import COUNTING, Annotation, Revision, State
 from annotation.projects.models import Project
-from annotation.questions.models import Chain
+from annotation.questions.models import Chain, Question
 from annotation.rounds.models import Purpose
 from annotation.text.fingerprints import folded
 
@@ -72,11 +72,24 @@ def mark_disagreements(chains: Collection[int]) -> None:
     # Returned work stays in, since its first judgement will be the same when it comes back.
     blind = Revision.objects.blind(states=[*COUNTING, State.RETURNED])
     others = blind.filter(annotation__chain=OuterRef("annotation__chain"))
-    at_odds = blind.filter(
+    # Narrowed here too, or for a large batch PostgreSQL works it out for the whole table.
+    at_odds = blind.filter(annotation__chain__in=chains).filter(
         Exists(others.exclude(error_types=OuterRef("error_types"))), annotation=OuterRef("pk")
     )
     outdated = Annotation.objects.filter(chain__in=chains).exclude(disagrees=Exists(at_odds))
     outdated.update(disagrees=~F("disagrees"))
+
+
+def recompute_flags(question: Question) -> None:
+    """Judge every revision against the question's reference as it is now."""
+    revisions = Revision.objects.filter(annotation__chain__question=question)
+    for revision in revisions.select_related("annotation__chain__question"):
+        case = case_of(question.project, revision.annotation.chain, revision.content)
+        failed = {check.id for check in run_checks(case)}
+        revision.flags = sorted(set(revision.flags) - REFERENCE_CHECKS | failed & REFERENCE_CHECKS)
+        revision.save(update_fields=["flags"])
+        if revision.is_latest:
+            Annotation.objects.filter(pk=revision.annotation_id).update(flags=revision.flags)
 
 
 def _mirror(annotation: Annotation, latest: Revision) -> None:

@@ -113,15 +113,15 @@ class AnnotationFilters(Filters):
         types = {key: (each.name, Q(error_types__has=key)) for key, each in project.types.items()}
         flags = {key: (each.name, Q(flags__has=key)) for key, each in CHECKS.items()}
         faults = Review.objects.exclude(verdict=Verdict.ACCEPTED)
-        blind_misses = Revision.objects.blind().filter(flags__has="answer_disagrees")
+        blind_misses = Revision.objects.filter(
+            number=1, saw_reference=False, flags__has="answer_disagrees"
+        )
+        counts = Q(state__in=COUNTING, purpose=Purpose.DATA)
         return {
             "search": Search(lambda text: _annotation_holds(project, text)),
             "round": OneOf(_each(project.rounds.order_by("pk").values_list("pk", "name"), "round")),
             "annotator": OneOf(_each(((each.pk, str(each)) for each in annotators), "annotator")),
-            "state": OneOf(
-                {"counting": ("Counts", Q(state__in=COUNTING, purpose=Purpose.DATA))}
-                | _each(State.choices, "state")
-            ),
+            "state": OneOf({"counting": ("Counts", counts)} | _each(State.choices, "state")),
             "type": OneOf({NO_ERROR: ("No error", Q(error_types=[]))} | types, label="Error type"),
             "flag": OneOf(
                 {"any": ("Flagged", ~Q(flags=[])), "none": ("Not flagged", Q(flags=[]))} | flags
@@ -132,7 +132,7 @@ class AnnotationFilters(Filters):
                     "disagreeing": ("Disagreements", Q(disagrees=True)),
                     "missed": (
                         "Missed the reference at first",
-                        Q(pk__in=blind_misses.values("annotation")),
+                        counts & Q(pk__in=blind_misses.values("annotation")),
                     ),
                     "faulted": (
                         "Corrected, returned or rejected",

@@ -54,6 +54,7 @@ def _list(
         "tab": name,
         "filters": form,
         "is_filtered": form.has_changed(),
-        "page": page_among(request, ids, rows),
+        # A search reads every text, and would do so twice: for the count and for the page.
+        "page": page_among(request, list(ids) if request.GET.get("search") else ids, rows),
     }
     return render(request, f"browse/{name}.html", context)

@@ -29,10 +29,10 @@ class Answer:
 
 def choose_qualification_items(project: Project, size: int | None) -> list[GoldItem]:
     """Its answers are shown afterwards, so none may be someone's work in a round still running."""
-    running = Assignment.objects.filter(chain=OuterRef("chain"), purpose=Purpose.DATA).exclude(
-        round__state=Round.State.CLOSED
-    )
-    items = usable_items().filter(~Exists(running), project=project).order_by("pk")
+    running = project.rounds.exclude(state=Round.State.CLOSED)
+    places = Assignment.objects.filter(chain=OuterRef("chain"), purpose=Purpose.DATA)
+    items = usable_items().filter(~Exists(places.filter(round__in=running)), project=project)
+    items = items.exclude(revision__annotation__round__in=running).order_by("pk")
     if not (chosen := list(items[:size])):
         raise Refusal(
             "A qualification needs gold items whose rounds are closed. Open an accepted "

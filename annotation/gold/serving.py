@@ -8,6 +8,7 @@ from annotation.guidelines.showing import is_shown
 from annotation.projects.models import Annotator
 from annotation.rounds.eligibility import is_new_to
 from annotation.rounds.models import Assignment, Purpose, Round
+from annotation.rounds.progress import count_of
 
 
 def gold_is_due(round: Round, annotator: Annotator, *, done: int) -> bool:
@@ -29,10 +30,12 @@ def gold_for(annotator: Annotator) -> QuerySet[GoldItem]:
     awaited = Assignment.objects.filter(
         chain=OuterRef("chain"), round__in=unfinished, is_done=False, purpose=Purpose.DATA
     )
-    return usable_items().filter(
+    # Counted item by item, since for NOT EXISTS PostgreSQL may read every place in the project.
+    items = usable_items().alias(awaited=count_of(awaited))
+    return items.filter(
         is_new_to(annotator),
-        ~Exists(awaited),
         ~Exists(unfinished.filter(gold_items=OuterRef("pk"))),
+        awaited=0,
         project=annotator.project_id,
     )
 

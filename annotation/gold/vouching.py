@@ -12,6 +12,7 @@ from annotation.annotations.models import Annotation, State
 from annotation.gold.models import GoldItem
 from annotation.guidelines.showing import is_shown
 from annotation.questions.models import Chain
+from annotation.rounds.models import Round
 
 
 @transaction.atomic
@@ -25,6 +26,7 @@ def make_gold(
         raise Refusal("Only an accepted annotation can become a gold item.")
     if Chain.objects.filter(is_shown(OuterRef("pk")), pk=annotation.chain_id).exists():
         raise Refusal("The team has been shown work on this chain, so it cannot be a gold item.")
+    _check_stays_private(annotation)
     if unknown := set(types) - {NO_ERROR, *annotation.project.types}:
         raise Refusal(f"This project has no error type “{min(unknown)}”.")
     if unknown_steps := set(steps) - set(range(len(annotation.chain.steps) + 1)):
@@ -50,3 +52,15 @@ def make_gold(
 def retire_gold(annotation: Annotation) -> None:
     """Stop serving and scoring the gold item that rests on this annotation, if one does."""
     GoldItem.objects.filter(revision__annotation=annotation).update(is_retired=True)
+
+
+def _check_stays_private(annotation: Annotation) -> None:
+    """A qualification shows its items' annotations, which work in a running round must not be."""
+    round = annotation.round
+    if round is None or round.state == Round.State.CLOSED:
+        return
+    if showing := Round.objects.filter(gold_items__chain=annotation.chain).first():
+        raise Refusal(
+            f"{showing} shows this chain's gold item to those who took it. This annotation can "
+            f"take its place once {round} is closed."
+        )

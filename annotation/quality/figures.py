@@ -52,7 +52,8 @@ def renew_figures(round: Round) -> Figures:
 
 def _key(round: Round) -> str:
     # The number rises when `Figures` changes shape, since the cache outlives an upgrade.
-    return f"figures-1-{round.pk}"
+    # Figures from before an error type was added would lack it.
+    return f"figures-1-{round.pk}-{len(round.project.types)}"
 
 
 def _work_out(round: Round) -> Figures:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 
+from annotation.annotations.writing import recompute_flags
 from annotation.inserting import insert
 from annotation.projects.models import Project
 from annotation.questions.models import Chain, Question
@@ -32,6 +33,8 @@ def complete_question(question: Question, gained: Mapping[str, object]) -> None:
     if question.pk:
         question.search_text = folded(question.external_id, question.text)
         question.save(update_fields=[*gained, "search_text"])
+        if "reference" in gained:
+            recompute_flags(question)
 
 
 @transaction.atomic

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotation.annotations.models import Annotation, Dispute, State
+from annotation.editor.models import Draft
+from annotation.projects.models import Annotator, Membership, Role
 from annotation.rounds.models import Purpose
 
 # Why one with no dispute is in the queue.
@@ -33,8 +35,18 @@ def is_disputed() -> Q:
 
 def _waiting(annotations: QuerySet[Annotation]) -> QuerySet[Annotation]:
     # Answers to gold items are in it: left unreviewed, they would stand out in "My work".
-    submitted = annotations.filter(~is_disputed(), state=State.SUBMITTED)
-    return submitted.exclude(purpose=Purpose.QUALIFICATION)
+    undecided = annotations.filter(~is_disputed(), Q(state=State.SUBMITTED) | _is_stranded())
+    return undecided.exclude(purpose=Purpose.QUALIFICATION)
+
+
+def _is_stranded() -> Q:
+    """Returned to someone who has since stopped annotating, so that it will never come back."""
+    annotates = Membership.objects.filter(
+        project=OuterRef("project"), user=OuterRef("user"), roles__has=Role.ANNOTATOR
+    )
+    gone = Annotator.objects.filter(~Exists(annotates))
+    waiting = Draft.objects.filter(is_pending=True, annotator__in=gone)
+    return Q(state=State.RETURNED, pk__in=waiting.values("annotation"))
 
 
 def queue_sizes(annotations: QuerySet[Annotation]) -> dict[str, int]:

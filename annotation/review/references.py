@@ -5,9 +5,8 @@ from django.utils import timezone
 
 from accounts.models import User
 from accounts.refusal import Refusal
-from annotation.annotations.checks import REFERENCE_CHECKS, run_checks
-from annotation.annotations.models import Annotation, Dispute, Revision
-from annotation.annotations.writing import case_of
+from annotation.annotations.models import Dispute
+from annotation.annotations.writing import recompute_flags
 from annotation.notes.models import Note
 from annotation.notes.sending import can_be_told, send_note
 from annotation.questions.models import Question
@@ -41,15 +40,3 @@ def settle_reference(question: Question, *, reference: str, reason: str, by: Use
             note.text = f"Your dispute is settled. {outcome}".strip()
             send_note(note, by=by)
     return is_changed
-
-
-def recompute_flags(question: Question) -> None:
-    """Judge every revision against the question's reference as it is now."""
-    revisions = Revision.objects.filter(annotation__chain__question=question)
-    for revision in revisions.select_related("annotation__chain__question"):
-        case = case_of(question.project, revision.annotation.chain, revision.content)
-        failed = {check.id for check in run_checks(case)}
-        revision.flags = sorted(set(revision.flags) - REFERENCE_CHECKS | failed & REFERENCE_CHECKS)
-        revision.save(update_fields=["flags"])
-        if revision.is_latest:
-            Annotation.objects.filter(pk=revision.annotation_id).update(flags=revision.flags)

@@ -33,7 +33,7 @@ def choose_chains(project: Project, choice: Choice) -> list[int]:
     """The ids of a seeded sample of the chains that pass, in the order in which to serve them."""
     chains = project.chains.filter(~is_shown(OuterRef("pk"))).order_by("pk")
     if not choice.takes_used:
-        chains = chains.filter(~_is_used())
+        chains = chains.filter(_is_unused())
     if choice.split:
         chains = chains.filter(question__split=choice.split)
     if choice.model:
@@ -67,9 +67,10 @@ def no_chains() -> Refusal:
     )
 
 
-def _is_used() -> Q:
+def _is_unused() -> Q:
     annotated = Annotation.objects.filter(chain=OuterRef("pk"), purpose=Purpose.DATA)
     waiting = Assignment.objects.filter(chain=OuterRef("pk"), is_done=False)
-    return Q(Exists(annotated.exclude(state=State.REJECTED))) | Q(
-        Exists(waiting.exclude(round__state=Round.State.CLOSED))
+    return Q(
+        ~Exists(annotated.exclude(state=State.REJECTED)),
+        ~Exists(waiting.exclude(round__state=Round.State.CLOSED)),
     )

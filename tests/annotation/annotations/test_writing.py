@@ -1,5 +1,6 @@
 from annotation.annotations.models import Annotation, State
 from annotation.annotations.writing import add_revision, new_revision
+from annotation.questions.storing import complete_question
 from tests import make
 
 
@@ -19,6 +20,15 @@ def test_a_revision_leaves_the_earlier_one_as_it_was(project):
         (2, True, make.clean()),
     ]
     assert (stored.error_types, stored.flags) == ([], ["no_answer"])
+
+
+def test_a_reference_that_arrives_later_flags_the_work_that_is_there(project):
+    question = make.question(project, reference="")
+    make.annotation(make.chain(project, question), make.clean())
+
+    complete_question(question, {"reference": "no"})
+
+    assert Annotation.objects.get().flags == ["answer_disagrees", "wrong_answer_passed"]
 
 
 def test_annotations_disagree_where_their_first_types_differ(project):

@@ -1,4 +1,5 @@
 from annotation.annotations.models import Dispute
+from annotation.projects.team import set_roles
 from annotation.review.queue import review_queue
 from annotation.review.references import settle_reference
 from tests import make
@@ -43,6 +44,20 @@ def test_a_dispute_waits_until_it_is_settled_whatever_the_verdict(project, lead)
     assert walked(project.annotations.all()) == [("disputed", disputed)]
 
     settle_reference(disputed.chain.question, reference="no", reason="", by=lead)
+    assert walked(project.annotations.all()) == []
+
+
+def test_returned_work_is_back_in_it_once_its_annotator_has_left(project, annotator):
+    make.open_round(project)
+    returned = make.submitted(annotator)
+    make.draft(annotator)
+    make.reviewed(returned, "returned")
+    assert walked(project.annotations.all()) == []
+
+    set_roles(project=project, user=annotator.user, roles=[])
+    assert walked(project.annotations.all()) == [("sampled", returned)]
+
+    make.reviewed(returned, "rejected")
     assert walked(project.annotations.all()) == []
 
 

@@ -1,4 +1,4 @@
-from collections import Counter
+from collections import ChainMap, Counter
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
@@ -7,6 +7,7 @@ from django.db import connection
 
 from annotation.annotations.models import Annotation
 from annotation.editor.submitting import skip, submit
+from annotation.review.references import settle_reference
 from annotation.rounds.claiming import PlaceLost
 from annotation.rounds.leases import release
 from tests import make
@@ -17,6 +18,33 @@ def worked_off(annotator):
     while make.draft(annotator):
         chains.append(make.submitted(annotator).chain)
     return chains
+
+
+def annotated(annotator, most=100):
+    """Submit chain after chain. Return the content of each annotation that was acknowledged."""
+    acknowledged, draft = {}, make.draft(annotator)
+    while draft and len(acknowledged) < most:
+        content = make.flawed()
+        try:
+            outcome = submit(
+                annotator.project, annotator.user, draft.key, make.save(draft, content)
+            )
+        except PlaceLost:
+            draft = make.draft(annotator)
+        else:
+            acknowledged[outcome.draft.annotation_id], draft = content, outcome.following
+    return acknowledged
+
+
+def stored(round):
+    return {annotation.pk: annotation.latest.content for annotation in round.annotations.all()}
+
+
+def filled_places(round):
+    """Each has one annotation that counts, and each such annotation has one."""
+    done = round.assignments.filter(purpose="data", is_done=True).values_list("chain", "annotator")
+    assert sorted(done) == sorted(round.annotations.counting().values_list("chain", "annotator"))
+    return done
 
 
 def at_once(work, clients):
@@ -67,38 +95,38 @@ def test_a_named_team_keeps_the_others_out(project, annotator):
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize("loses_leases", [False, True])
-def test_20_clients_at_once_fill_each_place_once_and_lose_nothing(project, loses_leases):
+def test_20_clients_at_once_fill_each_place_once_and_lose_nothing(project):
     make.gold(project)
     round = make.open_round(project, 12, annotators_per_chain=3, gold_every=3)
     team = [make.annotator(project) for _ in range(20)]
-    careless = team[::5] if loses_leases else []
 
-    def annotate(annotator):
-        acknowledged, draft = [], make.draft(annotator)
-        while draft:
-            if annotator in careless and not acknowledged:
-                release(round.assignments.filter(annotator=annotator))
-            content = make.flawed()
-            try:
-                outcome = submit(project, annotator.user, draft.key, make.save(draft, content))
-            except PlaceLost:
-                assert annotator in careless
-                draft = make.draft(annotator)
-            else:
-                acknowledged.append((outcome.draft.annotation_id, content))
-                draft = outcome.following
-        return acknowledged
+    acknowledged = ChainMap(*at_once(annotated, team))
 
-    acknowledged = dict(pair for pairs in at_once(annotate, team) for pair in pairs)
+    assert stored(round) == acknowledged
+    assert list(Counter(chain for chain, _ in filled_places(round)).values()) == [3] * 12
 
-    assert {each.pk: each.latest.content for each in round.annotations.all()} == acknowledged
-    work = sorted(round.annotations.counting().values_list("chain", "annotator"))
-    assert max(Counter(chain for chain, _ in work).values()) <= 3
-    places = round.assignments.filter(purpose="data")
-    assert sorted(places.filter(is_done=True).values_list("chain", "annotator")) == work
-    # A place that is released may outlast those who could take it.
-    assert len(work) + len(worked_off(make.annotator(project))) == 36
+
+@pytest.mark.django_db(transaction=True)
+def test_nor_does_a_lead_who_steps_in_meanwhile_upset_the_count(project, lead):
+    round = make.open_round(project, 6, annotators_per_chain=2)
+    team = [make.annotator(project) for _ in range(6)]
+
+    def work(annotator):
+        acknowledged = annotated(annotator, most=1)
+        release(round.assignments.all())
+        if own := annotator.annotations.first():
+            settle_reference(own.chain.question, reference="no", reason="", by=lead)
+            make.reviewed(own, "rejected", by=lead)
+        return acknowledged | annotated(annotator)
+
+    acknowledged = ChainMap(*at_once(work, team))
+
+    assert stored(round) == acknowledged
+    assert round.annotations.filter(state="rejected").exists()
+    # Places that came free late are there for whoever comes next.
+    for _ in range(2):
+        worked_off(make.annotator(project))
+    assert list(Counter(chain for chain, _ in filled_places(round)).values()) == [2] * 6
 
 
 @pytest.mark.django_db(transaction=True)
