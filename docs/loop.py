@@ -8,17 +8,18 @@ import sys
 import time
 from pathlib import Path
 from typing import Any
+from urllib.parse import urljoin
 
 import requests
 
 slug, questions, model = [*sys.argv[1:], "google/flan-t5-base"][:3]
-projects = f"{os.environ['CHAINMARK_URL'].rstrip('/')}/api/v1/projects/"
+project = f"{os.environ['CHAINMARK_URL'].rstrip('/')}/api/v1/projects/{slug}/"
 session = requests.Session()
 session.headers["Authorization"] = f"Bearer {os.environ['CHAINMARK_TOKEN']}"
 
 
 def call(method: str, path: str, **options: Any) -> requests.Response:
-    reply = session.request(method, f"{projects}{slug}/{path}", **options)
+    reply = session.request(method, urljoin(project, path), **options)
     if not reply.ok:
         sys.exit(reply.json()["error"]["message"])
     return reply
@@ -52,8 +53,7 @@ def judge(chain: dict[str, Any]) -> dict[str, Any]:
 
 
 # A site admin who makes a project holds every role in it.
-new_project = {"slug": slug, "name": slug, "answer_kind": "yes_no"}
-session.post(projects, json=new_project).raise_for_status()
+post("../", slug=slug, name=slug, answer_kind="yes_no")
 finish("imports", files={"file": (Path(questions).name, Path(questions).read_bytes())})
 finish("generations", json={"model": model, "limit": 3})
 

@@ -106,6 +106,8 @@ def test_made_up_requests_meet_no_server_error_and_get_the_replies_described(sch
     statuses = Counter()
     for route in ROUTES:
         operation, path = operation_of(route, schema, busy)
+        if mode.is_negative and not (list(operation.body) or list(operation.query)):
+            continue
         cases = operation.as_strategy(mode)
 
         @settings(
