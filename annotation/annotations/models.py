@@ -24,7 +24,7 @@ class State(models.TextChoices):
 
 COUNTING = [State.SUBMITTED, State.ACCEPTED]
 # All that counts and the review queue read, in the order in which they group. With the state
-# first, SQLite would take these indexes over a chain's for finding a few rows.
+# first, SQLite might take these indexes over a chain's for finding a few rows.
 TALLIED = ["error_types", "flags", "state", "purpose", "disagrees"]
 
 

@@ -78,7 +78,7 @@ class ChainFilters(Filters):
         # Not `_has`, which is negated below: PostgreSQL is slow at NOT IN on many rows.
         annotated = Q(Exists(Annotation.objects.counting().filter(chain=OuterRef("pk"))))
         return {
-            "search": Search(lambda text: _chain_holds(project, text)),
+            "search": Search(lambda text: _holds(text) | _holds(text, "question__search_text")),
             "split": OneOf(_each(Split.choices, "question__split")),
             "model": OneOf(_each(sorted(models), "model")),
             "round": OneOf(
@@ -161,16 +161,12 @@ def _is_in(round: Round) -> Q:
     return _has(round.assignments.filter(purpose=Purpose.DATA))
 
 
-def _holds(text: str) -> Q:
-    return Q(search_text__contains=folded(text))
-
-
-def _chain_holds(project: Project, text: str) -> Q:
-    return _holds(text) | Q(question__in=project.questions.filter(_holds(text)))
+def _holds(text: str, column: str = "search_text") -> Q:
+    return Q(**{f"{column}__contains": folded(text)})
 
 
 def _annotation_holds(project: Project, text: str) -> Q:
-    """Each table is read once, which a join would do once for every annotation."""
+    """A union reads each text once. A join would read a chain's for each of its annotations."""
     revisions = Revision.objects.filter(_holds(text), is_latest=True).values("annotation")
     in_chain = Annotation.objects.filter(chain__in=project.chains.filter(_holds(text)))
     questions = project.questions.filter(_holds(text))
