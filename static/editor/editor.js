@@ -129,6 +129,8 @@ for (const sign of ["keydown", "input", "pointerdown", "pointermove", "wheel"]) 
 }
 document.addEventListener("visibilitychange", () => (document.hidden ? draft.flush() : draft.tick()));
 window.addEventListener("pagehide", () => draft.flush());
+// A page that the Back button brings out of the browser's memory may have been submitted since.
+window.addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 // Keys
 
@@ -148,10 +150,7 @@ function actionFor(event) {
   }
   if (event.ctrlKey || event.metaKey || event.altKey) return null;
   if (key === "Enter" && target.matches(".mark textarea")) {
-    return () => {
-      if (extend) workspace.changeAnswer();
-      if (!extend || one("[name=answer][type=radio]")) workspace.correct(target.closest(".mark"));
-    };
+    return () => (!extend || workspace.changeAnswer()) && workspace.correct(target.closest(".mark"));
   }
   // Left to the browser, this would submit.
   if (key === "Enter" && target.matches("input") && !dialog) return () => workspace.focus("correction");

@@ -135,6 +135,7 @@ export class Workspace {
 
   // The correction
 
+  /** Go to the answer. Of two, take the other, and say that nothing is left to choose. */
   changeAnswer() {
     const options = this.#all("[name=answer][type=radio]");
     if (options.length === 2) {
@@ -142,6 +143,7 @@ export class Workspace {
       this.#changed();
     }
     this.focus("answer");
+    return options.length === 2;
   }
 
   /** Put the caret at the end of an error's step, wherever edits have moved that line. */

@@ -23,6 +23,12 @@ def faults(page):
     return found
 
 
+def test_the_audit_can_fail(new_page):
+    page = new_page(viewport=PHONE)
+    page.set_content('<p style="color: #ddd; width: 500px">Faint and wide</p><input>')
+    assert {"color-contrast", "label", "scrolls sideways"} <= dict(faults(page)).keys()
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_finds_nothing_in_any_state_of_the_editor(round, annotator, editor_of, scheme):
     editor = editor_of(annotator, color_scheme=scheme)

@@ -83,6 +83,9 @@ def test_a_pilot_feedback_new_guidelines_a_returned_annotation_and_a_batch(
     click(lead, "Publish a new version")
     batch = open_round(lead)
 
+    # Those who were waiting are moved on without a reload.
+    for editor in (first, second):
+        editor.page.wait_for_url("**/guidelines/")
     click(second.page, "Feedback")
     click(second.page, "Corrected and accepted")
     expect(second.page.locator("ins", has_text="Is a penguin a bird?")).to_be_visible()
@@ -94,7 +97,7 @@ def test_a_pilot_feedback_new_guidelines_a_returned_annotation_and_a_batch(
     expect(lead.get_by_text("Thank you.")).to_be_visible()
 
     # Returned work comes first, though its round has closed, and the changes before the batch.
-    third.open(project)
+    third.ready()
     expect(third.page.get_by_text("Step 2 is false, so a factual error.")).to_be_visible()
     third.press("2", "m", "f")
     third.type("It is false that all birds fly.")
