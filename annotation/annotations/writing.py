@@ -1,10 +1,11 @@
 """The one way in for annotations and their revisions."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef
+from django.db.models import F, OuterRef, Subquery, TextField
 
 from annotation.annotations.checks import REFERENCE_CHECKS, Case, run_checks
 from annotation.annotations.content import Content
@@ -71,13 +72,20 @@ def mark_disagreements(chains: Collection[int]) -> None:
     """Note, for the review queue, where first judgements of a chain differ in their types."""
     # Returned work stays in, since its first judgement will be the same when it comes back.
     blind = Revision.objects.blind(states=[*COUNTING, State.RETURNED])
-    others = blind.filter(annotation__chain=OuterRef("annotation__chain"))
-    # Narrowed here too, or for a large batch PostgreSQL works it out for the whole table.
-    at_odds = blind.filter(annotation__chain__in=chains).filter(
-        Exists(others.exclude(error_types=OuterRef("error_types"))), annotation=OuterRef("pk")
+    first = Subquery(blind.filter(annotation=OuterRef("pk")).values("error_types"), TextField())
+    rows = Annotation.objects.filter(chain__in=chains).values_list(
+        "pk", "chain", "disagrees", first
     )
-    outdated = Annotation.objects.filter(chain__in=chains).exclude(disagrees=Exists(at_odds))
-    outdated.update(disagrees=~F("disagrees"))
+    # Compared here: as a self-join, a batch takes PostgreSQL minutes if its statistics are stale.
+    distinct = {(chain, types) for _, chain, _, types in rows if types is not None}
+    judgements = Counter(chain for chain, _ in distinct)
+    outdated = [
+        pk
+        for pk, chain, disagrees, types in rows
+        if disagrees != (types is not None and judgements[chain] > 1)
+    ]
+    if outdated:
+        Annotation.objects.filter(pk__in=outdated).update(disagrees=~F("disagrees"))
 
 
 def recompute_flags(question: Question) -> None:
