@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models.lookups import Contains
 
 
-class KeysField(models.Field):  # type: ignore[type-arg]
+class KeysField(models.Field):
     """A set of slugs, kept as ",a,b," so that SQLite and PostgreSQL alike can filter and group.
 
     `flags__has="no_answer"` finds one key, and `flags=[]` none.

@@ -1,9 +1,9 @@
-from django.urls import include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from accounts.api.views import NoSuchRoute
 from chainmark import overview, views
 
-project_pages = [
+project_pages: list[URLPattern | URLResolver] = [
     path("", overview.overview, name="overview"),
     path("", include("annotation.urls")),
     path("", include("generation.urls")),

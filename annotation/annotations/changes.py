@@ -19,7 +19,8 @@ def changed_lines(
     """Each line that stayed, and each run of lines that did not: whether it changed, and how."""
     for change, i, j, k, m in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         if change == "equal":
-            yield from ((False, [("same", line)]) for line in before[i:j])
+            for line in before[i:j]:
+                yield False, [("same", line)]
         else:
             yield True, list(changed_words("\n".join(before[i:j]), "\n".join(after[k:m])))
 

@@ -1,4 +1,4 @@
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
 # This preset has tables, and shows HTML as text. The policy of the pages would block any image.
@@ -6,4 +6,4 @@ _MARKDOWN = MarkdownIt("js-default").disable("image")
 
 
 def as_html(markdown: str) -> SafeString:
-    return mark_safe(_MARKDOWN.render(markdown))
+    return SafeString(_MARKDOWN.render(markdown))

@@ -46,7 +46,7 @@ class NoteFilters(Filters):
                 {
                     str(each.pk): (
                         str(each),
-                        Q(annotator=each) | Exists(receipts.filter(user=each.user)),
+                        Q(annotator=each) | Q(Exists(receipts.filter(user=each.user))),
                     )
                     for each in people.order_by("user__username")
                 },

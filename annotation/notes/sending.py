@@ -7,7 +7,7 @@ from smtplib import SMTPRecipientsRefused
 from django.conf import settings
 from django.core.mail import get_connection, send_mail
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
@@ -55,7 +55,7 @@ def reply(note: Note, *, annotator: Annotator, text: str, by: User) -> Note:
     answer = note.replies.create(project=note.project, annotator=annotator, author=by, text=text)
     if by == annotator.user:
         leads = _members(note.project, Role.LEAD)
-        involved = [note.author_id, *note.replies.values_list("author", flat=True)]
+        involved = Note.objects.filter(Q(pk=note.pk) | Q(parent=note)).values("author")
         _deliver(answer, leads.filter(pk__in=involved).exclude(pk=by.pk) or leads)
     else:
         _deliver(answer, _only(annotator))

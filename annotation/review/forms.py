@@ -31,8 +31,8 @@ class SettlementForm(forms.Form):
         help_text="Whoever disputed it is told. The flags are worked out again.",
     )
 
-    def __init__(self, *args: Any, question: Question) -> None:
-        super().__init__(*args, initial={"reference": question.reference})
+    def __init__(self, data: Any = None, *, question: Question) -> None:
+        super().__init__(data, initial={"reference": question.reference})
         if options := options_for(question.project.kind, question.choices):
             choices = [(option, as_answer(option)) for option in options]
             self.fields["reference"].widget = forms.RadioSelect(choices=choices)

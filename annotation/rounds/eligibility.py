@@ -25,7 +25,7 @@ def is_admitted(annotator: Annotator) -> Q:
     passed = Result.objects.filter(
         round=OuterRef("qualification"), annotator=annotator, is_admitted=True
     )
-    return Q(qualification=None) | Exists(passed)
+    return Q(qualification=None) | Q(Exists(passed))
 
 
 def is_new_to(annotator: Annotator) -> Q:

@@ -22,7 +22,11 @@ def rows(chain: Chain) -> list[tuple[int | None, str]]:
 
 @register.filter
 def errors_at(content: Content, step: int | None) -> list[Error]:
-    return [error for error in content.errors if step in (error.steps or [None])]
+    return [error for error in content.errors if _concerns(error, step)]
+
+
+def _concerns(error: Error, step: int | None) -> bool:
+    return step in error.steps if error.steps else step is None
 
 
 @register.filter
