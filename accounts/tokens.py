@@ -7,7 +7,7 @@ from accounts.models import Token, User
 
 def make_token(user: User, *, name: str, life: timedelta | None = None) -> str:
     """Return the token itself, which cannot be shown again. With no `life`, it never expires."""
-    _, secret = Token.objects.create(user=user, name=name, expiry=life)
+    _, secret = Token.objects.create(user=user, name=name, expiry=life)  # type: ignore[no-untyped-call]
     return str(secret)
 
 

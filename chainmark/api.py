@@ -52,8 +52,8 @@ IN_A_PROJECT = [
 ]
 
 router = SimpleRouter(use_regex_path=False)
-for views in (Projects, Settings, ProjectFigures):
-    router.register("projects", views, views.__name__.lower())
+for outer in (Projects, Settings, ProjectFigures):
+    router.register("projects", outer, outer.__name__.lower())
 for prefix, views in IN_A_PROJECT:
     router.register(f"projects/<slug:project>/{prefix}", views, views.__name__.lower())
 

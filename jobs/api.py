@@ -48,14 +48,14 @@ class JobActions(ViewSet):
     def cancel(self, request: Request, **_: Any) -> Response:
         """Cancel its job."""
         cancel(self._job())
-        return self.job(request)
+        return self.show(self._job(), JobWithLogSerializer)
 
     @extend_schema(request=None, responses=JobWithLogSerializer)
     @action(["post"], detail=True, url_path="job/retry")
     def retry(self, request: Request, **_: Any) -> Response:
         """Try a failed or cancelled job again."""
         retry(self._job())
-        return self.job(request)
+        return self.show(self._job(), JobWithLogSerializer)
 
     def _job(self) -> Job:
         job: Job | None = self.get_object().job

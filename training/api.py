@@ -29,7 +29,7 @@ from training.starting import DEFAULT_SEED, start_run
 class SettingsSerializer(Serializer):
     def get_fields(self) -> dict[str, Any]:
         """Those of the launch form, with its bounds."""
-        kinds = {
+        kinds: dict[type, Any] = {
             forms.IntegerField: serializers.IntegerField,
             forms.FloatField: serializers.FloatField,
         }

@@ -15,10 +15,12 @@ from accounts.api.serializers import Shaped
 
 
 class Schema(AutoSchema):
+    view: Any
+
     def get_summary(self) -> str:
         return self._docstring()[0]
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         rest = self._docstring()[1]
         if roles := getattr(self.view, "roles_for", None):
             admitted = " or ".join(f"`{role}`" for role in sorted(roles(self.method)))
@@ -28,7 +30,7 @@ class Schema(AutoSchema):
     def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
         if (operation := super().get_operation(*args, **kwargs)) is None:
             return None
-        error = self.resolve_serializer(ErrorReply, "response").ref
+        error = self.resolve_serializer(ErrorReply, "response").ref  # type: ignore[arg-type]
         content = {"application/json": {"schema": error}}
         operation["responses"]["4XX"] = {"description": "Any error.", "content": content}
         return operation
@@ -41,7 +43,7 @@ class Schema(AutoSchema):
         return first.removesuffix(".").replace("`", ""), rest
 
 
-class ShapedSchema(OpenApiSerializerFieldExtension):
+class ShapedSchema(OpenApiSerializerFieldExtension):  # type: ignore[no-untyped-call]
     target_class = Shaped
 
     def map_serializer_field(self, auto_schema: AutoSchema, direction: Direction) -> dict[str, Any]:
@@ -49,7 +51,7 @@ class ShapedSchema(OpenApiSerializerFieldExtension):
         return auto_schema.resolve_serializer(self.target.shape, "response").ref
 
 
-class BearerScheme(OpenApiAuthenticationExtension):
+class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
     target_class = "accounts.api.admitting.BearerToken"
     name = "token"
 

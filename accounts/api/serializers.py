@@ -33,15 +33,15 @@ class Serializer(serializers.Serializer[Any]):
         return super().to_internal_value(data)
 
 
-class ModelSerializer(Serializer, serializers.ModelSerializer[Row]):  # type: ignore[misc]
+class ModelSerializer(Serializer, serializers.ModelSerializer[Row]):
     pass
 
 
 class Whole(serializers.IntegerField):
     """A number that fits any column."""
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**{"min_value": 0, "max_value": LARGEST_INTEGER} | options)
+    def __init__(self, min_value: int = 0, max_value: int = LARGEST_INTEGER, **rest: Any) -> None:
+        super().__init__(min_value=min_value, max_value=max_value, **rest)
 
 
 class Texts(serializers.ListField):

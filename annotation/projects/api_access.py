@@ -1,7 +1,7 @@
 """The gate in front of every route of a project, as `requires` is for its pages."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.db.models import QuerySet
@@ -59,4 +59,5 @@ class InProject(serializers.PrimaryKeyRelatedField):  # type: ignore[type-arg]
         super().__init__(pk_field=Whole(), **options)
 
     def get_queryset(self) -> QuerySet[Any]:
-        return super().get_queryset().filter(project=self.context["view"].project)
+        rows = cast(QuerySet[Any], super().get_queryset())
+        return rows.filter(project=self.context["view"].project)

@@ -3,6 +3,7 @@
 import json
 import os
 from collections import Counter
+from random import Random
 
 import pytest
 import schemathesis
@@ -148,7 +149,9 @@ def test_an_awkward_value_in_any_field_of_a_good_request_meets_no_server_error(s
         if not request or "application/json" not in request["content"]:
             continue
         described = request["content"]["application/json"]["schema"]
-        for body in variations(route.body_for(busy.ids), described):
+        bodies = list(variations(route.body_for(busy.ids), described))
+        # A few in the suite, and all of them in a long run.
+        for body in Random(str(route)).sample(bodies, min(len(bodies), EXAMPLES**2)):
             with undone():
                 url = busy.caller.url(route.path.format(**busy.ids))
                 reply = busy.caller.client.generic(route.method, url, json.dumps(body), JSON)
