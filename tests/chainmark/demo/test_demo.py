@@ -52,6 +52,7 @@ def test_the_first_admin_annotates_the_first_chain_while_the_rest_are_written(cl
     client.post(reverse("setup", args=[issue_setup_secret()]), make.account("ada"))
 
     assert set(first_admin().memberships.get().roles) == set(Role.values)
+    client.post(reverse("read_guidelines", args=["demo", 1]))
     assert "Isaac Newton" in client.get(reverse("annotate", args=["demo"]), follow=True).text
     assert generation_job().is_active
 
