@@ -20,6 +20,8 @@ def run_in_foreground(job: Job) -> None:
     with tqdm(file=sys.stderr, leave=False, disable=None, unit="") as bar:
 
         def draw() -> None:
+            if bar.disable:
+                return
             now = Job.objects.get(pk=job.pk)
             bar.n, bar.total = now.done, now.total or None
             bar.set_description(now.activity)
