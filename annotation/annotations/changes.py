@@ -16,11 +16,14 @@ Piece = tuple[Literal["same", "del", "ins"], str]
 def changed_lines(
     before: Sequence[str], after: Sequence[str]
 ) -> Iterator[tuple[bool, list[Piece]]]:
-    """Each line that stayed, and each run of lines that did not: whether it changed, and how."""
+    """Each line, or run of lines whose number changed: whether it changed, and how."""
     for change, i, j, k, m in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         if change == "equal":
             for line in before[i:j]:
                 yield False, [("same", line)]
+        elif j - i == m - k:
+            for old, new in zip(before[i:j], after[k:m], strict=True):
+                yield True, list(changed_words(old, new))
         else:
             yield True, list(changed_words("\n".join(before[i:j]), "\n".join(after[k:m])))
 

@@ -41,7 +41,8 @@ class Draft(models.Model):
     def known_flags(self) -> list[str]:
         """Those that its annotator may see: none that would give an unseen reference away."""
         flags = self.annotation.flags if self.annotation else []
-        return [flag for flag in flags if self.saw_reference or flag not in REFERENCE_CHECKS]
+        may_know = self.saw_reference and self.annotator.project.reveals_reference
+        return [flag for flag in flags if may_know or flag not in REFERENCE_CHECKS]
 
     def clear_work(self) -> None:
         """The work is submitted. A save that is still on its way will be stale."""

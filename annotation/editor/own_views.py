@@ -19,9 +19,10 @@ from annotation.projects.models import Role
 def my_work(request: ProjectRequest) -> HttpResponse:
     project, user = request.project, request.user
     drafts = drafts_of(project, user).filter(Q(annotation__isnull=False) | Q(work__isnull=False))
+    rows = drafts.select_related("annotation", "annotator__project")
     results = Result.objects.filter(round__project=project, annotator__user=user)
     context = {
-        "page": page_of(request, drafts.select_related("annotation"), "-is_pending", "-pk"),
+        "page": page_of(request, rows, "-is_pending", "-pk"),
         "results": results.select_related("round").order_by("pk"),
     }
     return render(request, "editor/my_work.html", context)

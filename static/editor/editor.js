@@ -32,8 +32,10 @@ function start() {
   }
   one("#keys-on").checked = !localStorage.getItem(KEYS_OFF);
   one("#keys-on").onchange = ({ target }) => localStorage.setItem(KEYS_OFF, target.checked ? "" : "yes");
-  if (one("#reference")) one("#reference").focus();
-  else workspace.focus(state.starts_at);
+  if (!one("#reference")) return workspace.focus(state.starts_at);
+  one("#reference").focus();
+  // After htmx has scrolled the new screen to its top.
+  requestAnimationFrame(() => one("#reference")?.scrollIntoView({ block: "nearest" }));
 }
 
 const gist = ({ subquestions, errors, correction }) =>
@@ -148,6 +150,9 @@ function actionFor(event) {
   if (key === "Enter" && (event.ctrlKey || event.metaKey) && !dialog) {
     return () => (target.closest("#dispute")?.querySelector("button") ?? one("#submit")).click();
   }
+  // AltGr is Ctrl and Alt together, and types letters.
+  const isSelectAll = key === "a" && (event.ctrlKey || event.metaKey) && !event.altKey;
+  if (isSelectAll && target.id === "correction") return () => workspace.widenSelection();
   if (event.ctrlKey || event.metaKey || event.altKey) return null;
   if (key === "Enter" && target.matches(".mark textarea")) {
     return () => (!extend || workspace.changeAnswer()) && workspace.correct(target.closest(".mark"));
@@ -184,11 +189,11 @@ function nameOf({ key, code }) {
   return /[a-z\d?]/i.test(key) ? key.toLowerCase() : (code.match(/^(?:Key|Digit)(.)$/)?.[1].toLowerCase() ?? key);
 }
 
-function selectByDigit(digit, options) {
+function selectByDigit(digit, { extend }) {
   const longer = typed.number * 10 + digit;
-  const continues = performance.now() - typed.at < DIGIT_GAP && longer <= workspace.stepCount;
-  typed = { number: continues ? longer : digit, at: performance.now() };
-  if (typed.number <= workspace.stepCount) workspace.select(typed.number, options);
+  const continues = performance.now() - typed.at < DIGIT_GAP && extend === typed.extend && longer <= workspace.stepCount;
+  typed = { number: continues ? longer : digit, at: performance.now(), extend };
+  if (typed.number <= workspace.stepCount) workspace.select(typed.number, { extend });
 }
 
 start();

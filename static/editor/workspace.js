@@ -150,10 +150,22 @@ export class Workspace {
   correct(error) {
     const step = stepsOf(error).find(Boolean);
     const lines = this.correction.value.split("\n");
-    const moved = lines.indexOf(this.original.steps[step - 1]);
+    const text = this.original.steps[step - 1];
+    // Its own line first, since models repeat themselves.
+    const moved = lines[step - 1] === text ? -1 : lines.indexOf(text);
     const caret = lines.slice(0, moved < 0 ? step : moved + 1).join("\n").length;
-    this.correction.focus();
     this.correction.setSelectionRange(caret, caret);
+    this.correction.focus();
+  }
+
+  /** Select the step at the caret, however it wraps, or everything once that is selected. */
+  widenSelection() {
+    const { value, selectionStart, selectionEnd } = this.correction;
+    const start = value.slice(0, selectionStart).lastIndexOf("\n") + 1;
+    const end = `${value}\n`.indexOf("\n", start);
+    const isInside = selectionEnd <= end && selectionEnd - selectionStart < end - start;
+    if (isInside) this.correction.setSelectionRange(start, end);
+    else this.correction.select();
   }
 
   #writeCorrection({ answer, steps }) {
@@ -259,12 +271,13 @@ const WORD = /\s*(?:[\u3040-\u30ff\u3400-\u9fff]|(?:(?![\u3040-\u30ff\u3400-\u9f
 // Matching is quadratic. Past this, a passage is shown as replaced whole.
 const MOST_PAIRS = 1_000_000;
 
-/** A paragraph for the answer if it changed, and one for each run of changed lines. */
+/** A paragraph for the answer if it changed, and one for each changed line or run of lines. */
 function changesIn(before, after) {
   const wordsOf = (lines) => lines.join("\n").match(WORD) ?? [];
   const paragraphs = runs(filled(before.steps), filled(after.steps))
     .filter(({ same }) => !same.length)
-    .map(({ del, ins }) => runs(wordsOf(del), wordsOf(ins)));
+    .flatMap(({ del, ins }) => (del.length === ins.length ? del.map((line, n) => [[line], [ins[n]]]) : [[del, ins]]))
+    .map(([old, now]) => runs(wordsOf(old), wordsOf(now)));
   if (before.answer !== after.answer) {
     paragraphs.unshift([{ same: ["Answer: "] }, { del: [before.answer ?? ""], ins: [after.answer ?? ""] }]);
   }

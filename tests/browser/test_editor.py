@@ -65,6 +65,19 @@ def test_errors_go_on_the_answer_a_span_and_the_whole_chain_and_share_a_step(edi
     ]
 
 
+def test_a_repeated_step_is_reached_and_rewritten(transactional_db, project, annotator, editor_of):
+    again = "Penguins are birds, " * 8 + "and birds fly."
+    make.open_round(project, [make.chain(project, steps=[again] * 12)])
+    editor = editor_of(annotator, stops_the_clock=True)
+    editor.press("Tab", "1", "Shift+Digit2")
+    expect(editor.page.locator(".step.selected")).to_have_count(2)
+    editor.press("3", "i", "Enter", "Control+a")
+    editor.type("Not all.")
+    expect(editor.correction).to_have_value("\n".join([again] * 2 + ["Not all."] + [again] * 9))
+    editor.press("Control+a", "Control+a", "Delete")
+    expect(editor.correction).to_be_empty()
+
+
 def test_only_the_last_choice_is_stored(editor):
     editor.mark_error()
     editor.press("Escape", "f", "m", "Escape", "m", "f", "Escape", "a", "a")
