@@ -49,7 +49,7 @@ def lead_pages(site: Any) -> dict[str, str]:
         "An annotation": at("annotation", annotation.pk),
         "Correcting it": at("correct", annotation.pk),
         "Review": at("review"),
-        "Review, in the sample": at("review", round=batch, flag="none", passed=site.size // 3),
+        "Review, filtered": at("review", round=batch, flag="none", passed=20),
         "Rounds": at("rounds"),
         "New round": at("new_round"),
         "The pilot, with live figures": at("round", site.pilot.pk),

@@ -108,7 +108,7 @@ for (const failure of ["htmx:sendError", "htmx:timeout"]) {
 
 document.addEventListener("htmx:afterSwap", () => {
   if (one("#workspace") !== form) return start();
-  if (!one("#confirmed")) workspace.focus(one("#findings [data-part]")?.dataset.part);
+  workspace.focus(one("#findings [data-part]")?.dataset.part);
 });
 
 function goOn(outcome) {

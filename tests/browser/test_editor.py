@@ -135,6 +135,7 @@ def test_a_check_blocks_and_takes_you_there_and_another_asks_and_flags(editor):
     editor.press("Escape", "a")
     editor.submit()
     expect(editor.findings).to_contain_text("only a few words")
+    expect(editor.descriptions).to_be_focused()
     assert not Annotation.objects.exists()
     editor.submit_and_go_on()
     assert Annotation.objects.get().flags == ["thin_description"]
