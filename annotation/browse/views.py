@@ -7,7 +7,9 @@ from django.shortcuts import get_object_or_404, render
 
 from annotation.annotations.models import Annotation, Dispute, Revision
 from annotation.browse.lists import chain_rows
+from annotation.browse.returning import next_page
 from annotation.gold.models import GoldItem
+from annotation.gold.scoring import gold_scores
 from annotation.notes.sending import can_be_told
 from annotation.projects.access import STAFF, ProjectRequest, requires
 from annotation.questions.models import Question
@@ -33,12 +35,16 @@ def show_question(request: ProjectRequest, question: Question, **more: Any) -> H
 @requires(*STAFF)
 def chain(request: ProjectRequest, pk: int) -> HttpResponse:
     chain = get_object_or_404(request.project.chains.select_related("question"), pk=pk)
-    latest = Revision.objects.filter(annotation__chain=chain, is_latest=True)
-    data = latest.filter(annotation__purpose=Purpose.DATA).order_by("annotation")
+    data = Revision.objects.filter(annotation__chain=chain, annotation__purpose=Purpose.DATA)
+    latest = data.filter(is_latest=True).order_by("annotation")
+    revised = data.filter(number=1, is_latest=False, saw_reference=False)
     context = {
         "chain": chain,
         "question": chain.question,
-        "revisions": data.select_related("annotation__annotator__user", "annotation__round"),
+        "revisions": latest.select_related("annotation__annotator__user"),
+        # Agreement uses these, so without them a split that a figure counts might not show.
+        "firsts": {first.annotation_id: first for first in revised},
+        "back": next_page(request),
         "gold": GoldItem.objects.filter(chain=chain, is_retired=False).first(),
         "skips": chain.skips.select_related("annotator__user").order_by("pk"),
     }
@@ -64,10 +70,11 @@ def show_annotation(request: ProjectRequest, annotation: Annotation, **more: Any
         "chain": chain,
         "others": others.select_related("annotator__user").order_by("pk"),
         "gold": GoldItem.objects.filter(chain=chain, is_retired=False).first(),
+        "passes": gold_scores([annotation]).get(annotation.pk),
         "history": history_of(annotation),
         "notes": annotation.notes.filter(review=None).order_by("pk"),
         "can_be_told": can_be_told(annotation.annotator),
-        "next": request.get_full_path(),
+        "next": next_page(request, request.get_full_path()),
     }
     return render(request, "browse/annotation.html", context | more)
 

@@ -22,14 +22,17 @@ def gold_item(request: ProjectRequest, pk: int) -> HttpResponse:
         retire_gold(annotation)
         messages.success(request, "The gold item is retired. It is no longer served or scored.")
         return redirect(annotation)
-    item = GoldItem.objects.filter(revision__annotation=annotation, is_retired=False).first()
+    items = GoldItem.objects.filter(chain=annotation.chain, is_retired=False)
+    item = items.filter(revision__annotation=annotation).first()
     form = GoldForm(request.POST or None, annotation=annotation, item=item)
     if form.is_valid():
         with refusal_on(form):
             make_gold(annotation, **form.cleaned_data)
             messages.success(request, "It is a gold item, for any round that mixes gold in.")
             return redirect(annotation)
-    return render(request, "gold/item.html", {"form": form, "annotation": annotation, "item": item})
+    replaces = item is None and items.exists()
+    context = {"form": form, "annotation": annotation, "item": item, "replaces": replaces}
+    return render(request, "gold/item.html", context)
 
 
 @requires(Role.LEAD)
@@ -37,13 +40,15 @@ def gold_item(request: ProjectRequest, pk: int) -> HttpResponse:
 def admit(request: ProjectRequest, pk: int) -> HttpResponse:
     result = get_object_or_404(Result, pk=pk, round__project=request.project)
     set_admitted(result, is_admitted="admit" in request.POST)
+    outcome = "admitted" if result.is_admitted else "not admitted"
+    messages.success(request, f"{result.annotator} is {outcome}.")
     return redirect(result.round)
 
 
 @requires(Role.ANNOTATOR)
 def result(request: ProjectRequest, pk: int) -> HttpResponse:
     """The answers, which a person sees only once they have been graded."""
-    own = Result.objects.filter(round__project=request.project, annotator__user=request.user)
-    result = get_object_or_404(own, round=pk)
-    context = {"result": result, "answers": answers_of(result.round, result.annotator)}
+    round = get_object_or_404(request.project.rounds, pk=pk)
+    result = get_object_or_404(round.results, annotator__user=request.user)
+    context = {"result": result, "answers": answers_of(round, result.annotator)}
     return render(request, "gold/result.html", context)

@@ -11,7 +11,7 @@ from annotation.annotations.locking import lock_questions
 from annotation.annotations.models import Annotation, State
 from annotation.gold.models import GoldItem
 from annotation.guidelines.showing import is_shown
-from annotation.questions.models import Chain
+from annotation.questions.models import Chain, Question
 from annotation.rounds.models import Round
 
 
@@ -52,6 +52,12 @@ def make_gold(
 def retire_gold(annotation: Annotation) -> None:
     """Stop serving and scoring the gold item that rests on this annotation, if one does."""
     GoldItem.objects.filter(revision__annotation=annotation).update(is_retired=True)
+
+
+def retire_contradicted(question: Question) -> int:
+    """After a change of reference: these would fail whoever gives the answer that is now right."""
+    items = GoldItem.objects.filter(chain__question=question, is_retired=False)
+    return items.filter(revision__flags__has="answer_disagrees").update(is_retired=True)
 
 
 def _check_stays_private(annotation: Annotation) -> None:

@@ -13,6 +13,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from accounts.forms import cleaned
 from accounts.refusal import Refusal
 from annotation.annotations.entering import Work
+from annotation.browse.returning import next_page
 from annotation.browse.views import find_annotation
 from annotation.editor.workspace import read_save, refuses_in_place, show_problems, workspace
 from annotation.projects.access import ProjectRequest, requires
@@ -20,7 +21,7 @@ from annotation.projects.models import Role
 from annotation.questions.models import Chain
 from annotation.review import verdicts
 from annotation.review.forms import CommentForm
-from annotation.review.views import next_page
+from annotation.review.outcomes import verdict_outcome
 
 
 @requires(Role.LEAD)
@@ -37,7 +38,7 @@ def correct(request: ProjectRequest, pk: int) -> HttpResponse:
     def store(work: Work, confirmed: list[str]) -> str:
         given = cleaned(CommentForm(request.POST))
         made = verdicts.correct(annotation, work, confirmed=confirmed, by=request.user, **given)
-        return f"{made.get_verdict_display()}: {annotation}."
+        return verdict_outcome(made, back)
 
     return _submit(request, store, back)
 
@@ -48,7 +49,7 @@ def correct(request: ProjectRequest, pk: int) -> HttpResponse:
 @refuses_in_place
 def write_final(request: ProjectRequest, pk: int) -> HttpResponse:
     chain = get_object_or_404(request.project.chains.select_related("question"), pk=pk)
-    back = chain.get_absolute_url()
+    back = next_page(request, chain.get_absolute_url())
     if request.method != "POST":
         wanted = request.GET.get("from")
         start = next((each for each in chain.annotations.all() if str(each.pk) == wanted), None)

@@ -22,13 +22,18 @@ class VerdictForm(CommentForm):
     verdict = forms.TypedChoiceField(choices=Verdict.choices, coerce=Verdict)
 
 
+class ListedForm(forms.Form):
+    listed_at = forms.DateTimeField()
+
+
 class SettlementForm(forms.Form):
     reference = forms.CharField(label="The right answer", widget=forms.TextInput({"dir": "auto"}))
     reason = forms.CharField(
         label="Why",
         required=False,
         widget=forms.Textarea({"rows": 2, "dir": "auto"}),
-        help_text="Whoever disputed it is told. The flags are worked out again.",
+        help_text="Whoever disputed it is told. A change works the flags out again, and retires "
+        "any gold item that gives another answer.",
     )
 
     def __init__(self, data: Any = None, *, question: Question) -> None:

@@ -1,22 +1,22 @@
 """The review queue, and a lead's decisions that take one click."""
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from accounts.forms import cleaned, refusal_on
 from annotation.browse.filters import AnnotationFilters
+from annotation.browse.returning import next_page
 from annotation.browse.views import find_annotation, show_annotation, show_question
 from annotation.projects.access import ProjectRequest, requires
 from annotation.projects.models import Role
 from annotation.review import verdicts
-from annotation.review.forms import RevisionForm, SettlementForm, VerdictForm
+from annotation.review.forms import ListedForm, RevisionForm, SettlementForm, VerdictForm
+from annotation.review.outcomes import verdict_outcome
 from annotation.review.queue import review_queue
 from annotation.review.references import settle_reference
-from annotation.templatetags.wording import as_answer
 from annotation.text.counts import counted
 
 
@@ -41,7 +41,7 @@ def verdict(request: ProjectRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with refusal_on(form):
             made = verdicts.review(annotation, by=request.user, **form.cleaned_data)
-            messages.success(request, f"{made.get_verdict_display()}: {annotation}.")
+            messages.success(request, verdict_outcome(made, following))
             return redirect(following)
     return show_annotation(request, annotation, refused=form, next=following)
 
@@ -58,8 +58,10 @@ def choose_final(request: ProjectRequest, pk: int) -> HttpResponse:
 @requires(Role.LEAD)
 @require_POST
 def accept_matching(request: ProjectRequest) -> HttpResponse:
-    project = request.project
-    matching = AnnotationFilters(request.GET, project).apply(project.annotations.all())
+    project, listed_at = request.project, cleaned(ListedForm(request.POST))["listed_at"]
+    # The lead agreed to the list that they saw, and annotators have gone on working since.
+    listed = project.annotations.exclude(revisions__created_at__gt=listed_at)
+    matching = AnnotationFilters(request.GET, project).apply(listed)
     accepted = verdicts.accept_all(matching, by=request.user)
     messages.success(request, f"Accepted {counted(accepted, 'annotation')}.")
     return redirect(reverse("annotations", args=[project.slug], query=request.GET))
@@ -73,16 +75,10 @@ def settle(request: ProjectRequest, pk: int) -> HttpResponse:
     following = next_page(request, question.get_absolute_url())
     if form.is_valid():
         with refusal_on(form):
-            is_changed = settle_reference(question, by=request.user, **form.cleaned_data)
-            outcome = "is now" if is_changed else "stays"
-            messages.success(request, f"The reference {outcome} {as_answer(question.reference)}.")
+            settlement = settle_reference(question, by=request.user, **form.cleaned_data)
+            messages.success(request, settlement.outcome)
+            if retired := settlement.retired_gold:
+                lost = counted(retired, "gold item")
+                messages.warning(request, f"Retired {lost} that gave another answer.")
             return redirect(following)
     return show_question(request, question, settlement=form, next=following)
-
-
-def next_page(request: HttpRequest, default: str) -> str:
-    """Where the lead came from, such as their place in the queue."""
-    asked = request.GET.get("next", "")
-    return (
-        asked if asked.startswith("/") and url_has_allowed_host_and_scheme(asked, None) else default
-    )

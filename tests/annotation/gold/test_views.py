@@ -1,3 +1,5 @@
+import re
+
 from annotation.gold.models import GoldItem
 from annotation.guidelines.publishing import mark_read
 from annotation.rounds.lifecycle import move
@@ -39,3 +41,25 @@ def test_the_answers_show_only_after_the_qualification_and_a_lead_can_admit(
     assert item.revision.content.errors[0].description in page
     signed_in(lead).post(f"/p/trivia/rounds/results/{round.results.get().pk}/", {"admit": ""})
     assert "You are admitted" in client.get(address).text
+
+
+def test_a_lead_sees_which_answers_missed_and_what_passes(project, annotator, lead, signed_in):
+    make.gold(project, 2)
+    make.qualification(project)
+    missed, right = (make.submitted(annotator, each) for each in (make.clean(), make.flawed()))
+    client = signed_in(lead)
+
+    listed = client.get("/p/trivia/questions/annotations/").text
+    assert re.findall("✓ right|✗ missed", listed) == ["✓ right", "✗ missed"]
+    score = re.search(r'id="score".*?</p>', client.get(missed.get_absolute_url()).text, re.S)[0]
+    assert "✗ missed" in score
+    assert "Factual error" in score
+    assert "✓ right" in client.get(right.get_absolute_url()).text
+
+
+def test_a_lead_is_told_before_one_gold_item_replaces_another(project, lead, signed_in):
+    [item] = make.gold(project)
+    rival, client = make.annotation(item.chain), signed_in(lead)
+    own = item.revision.annotation
+    assert "takes its place" in client.get(f"{rival.get_absolute_url()}gold/").text
+    assert "takes its place" not in client.get(f"{own.get_absolute_url()}gold/").text

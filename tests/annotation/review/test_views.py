@@ -1,3 +1,6 @@
+import html
+import re
+
 import pytest
 
 from annotation.annotations.models import Annotation
@@ -25,6 +28,18 @@ def states():
     return list(Annotation.objects.order_by("pk").values_list("state", flat=True))
 
 
+def accept_form(client, **filters):
+    page = client.get("/p/trivia/questions/annotations/", filters).text
+    action, at = re.search(
+        r'action="([^"]*/accept/[^"]*)".*?listed_at" value="(.*?)"', page, re.S
+    ).groups()
+    return action, {"listed_at": html.unescape(at)}
+
+
+def link(page, key):
+    return html.unescape(re.search(rf'href="([^"]*)" data-key="{key}"', page.text)[1])
+
+
 def test_the_queue_can_be_passed_through_to_its_end(client, work):
     heads = [client.get(QUEUE, {"passed": n}).context.get("annotation") for n in range(4)]
     assert heads == [*reversed(work), None]
@@ -50,7 +65,7 @@ def test_a_verdict_on_an_old_revision_is_refused_and_keeps_the_comment(client, w
 
 
 def test_bulk_accept_keeps_to_the_filter_and_leaves_disputes(client, work):
-    response = client.post("/p/trivia/questions/annotations/accept/?flag=any")
+    response = client.post(*accept_form(client, flag="any"))
     assert response.url == "/p/trivia/questions/annotations/?flag=any"
     assert states() == ["submitted", "accepted", "submitted"]
 
@@ -68,3 +83,41 @@ def test_a_lead_picks_the_final_annotation(client, work):
     page = client.post(f"{work[0].get_absolute_url()}final/", {"revision": 1}, follow=True)
     assert "This is final" in page.text
     assert list(Annotation.objects.filter(is_final=True)) == [work[0]]
+
+
+def test_bulk_accept_leaves_what_arrived_after_the_list_was_loaded(client, project, annotator):
+    make.open_round(project)
+    make.submitted(annotator)
+    form = accept_form(client)
+    make.submitted(annotator)
+    client.post(*form)
+    assert states() == ["accepted", "submitted"]
+
+
+def test_side_by_side_keeps_the_leads_place_in_the_queue(client, work):
+    place = f"{QUEUE}?round={work[0].round_id}&passed=1"
+    compared = client.get(link(client.get(place), "v"))
+    assert link(compared, "v") == place
+    assert client.get(link(compared, "f")).context["back"] == place
+    action = re.search(r'action="([^"]*/final/[^"]*)"', compared.text)[1]
+    assert client.post(action, {"revision": 1}).url == place
+
+
+def test_a_slip_of_the_finger_can_be_put_right_from_the_queue(client, work):
+    address = f"{work[0].get_absolute_url()}verdict/?next={QUEUE}"
+    moved_on = client.post(address, {"revision": 1, "verdict": "accepted"}, follow=True)
+    again = client.get(link(moved_on, "u"))
+    assert (again.context["annotation"], again.context["next"]) == (work[0], QUEUE)
+
+
+def test_a_verdict_says_why_a_disputed_annotation_stays_in_the_queue(client, work):
+    address = f"{work[2].get_absolute_url()}verdict/?next={QUEUE}"
+    page = client.post(address, {"revision": 1, "verdict": "accepted"}, follow=True)
+    assert page.context["annotation"] == work[2]
+    assert "until you settle its dispute" in page.text
+
+
+def test_the_dialog_that_settles_a_dispute_repeats_what_it_covers(client, work):
+    dialog = re.search(r'<dialog id="settle".*?</dialog>', client.get(QUEUE).text, re.S)[0]
+    assert work[2].chain.question.text in dialog
+    assert "One flew in a film." in dialog

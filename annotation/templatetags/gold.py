@@ -1,0 +1,6 @@
+from django import template
+
+from annotation.gold.scoring import gold_scores
+
+register = template.Library()
+register.filter(gold_scores)
