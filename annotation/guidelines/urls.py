@@ -4,7 +4,7 @@ from annotation.guidelines import views
 
 urlpatterns = [
     path("guidelines/", views.guidelines, name="guidelines"),
-    path("guidelines/<int:number>/", views.guidelines, name="guidelines_version"),
+    path("guidelines/<int:number>/", views.one_version, name="guidelines_version"),
     path("guidelines/<int:number>/read/", views.read, name="read_guidelines"),
     path("guidelines/edit/", views.edit, name="edit_guidelines"),
     path("guidelines/pin/<int:pk>/", views.pin, name="pin"),

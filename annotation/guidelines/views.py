@@ -1,6 +1,9 @@
 """Reading the guidelines, and changing them."""
 
+from typing import Any
+
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -10,45 +13,25 @@ from annotation.annotations.changes import changed_lines
 from annotation.browse.views import find_annotation
 from annotation.guidelines import publishing
 from annotation.guidelines.forms import GuidelinesForm, PinForm
-from annotation.guidelines.models import Example
+from annotation.guidelines.models import Example, Guidelines
 from annotation.guidelines.rendering import as_html
 from annotation.projects.access import ProjectRequest, requires
-from annotation.projects.models import Role
+from annotation.projects.models import Annotator, Role
 
 
 @requires(Role.ANNOTATOR, Role.LEAD)
-def guidelines(request: ProjectRequest, number: int | None = None) -> HttpResponse:
-    """The latest, with what changed since the reader's last; or one version, with its changes."""
-    project = request.project
-    versions, latest = project.guidelines.select_related("author"), project.guidelines.latest()
-    version = get_object_or_404(versions, number=number) if number else latest
-    annotators = project.annotators.filter(
-        user__memberships__project=project, user__memberships__roles__has=Role.ANNOTATOR
-    )
-    behind = annotators.filter(guidelines_read__lt=latest.number).select_related("user")
-    reader = None if number else behind.filter(user=request.user).first()
-    since = number - 1 if number else reader.guidelines_read if reader else 0
-    context = {
-        "version": version,
-        "is_latest": version == latest,
-        "html": as_html(version.text),
-        "examples": version.examples.select_related(
-            "revision__annotation__chain__question"
-        ).order_by("pk"),
-        "versions": versions.defer("text").order_by("-number"),
-        "must_read": reader is not None,
-        "behind": behind.order_by("user__username"),
-    }
-    if earlier := versions.filter(number=since).first():
-        context |= {
-            "earlier": earlier,
-            "news": versions.filter(number__gt=since, number__lte=version.number).order_by(
-                "number"
-            ),
-            "changes": changed_lines(earlier.text.splitlines(), version.text.splitlines()),
-            "new_examples": set(version.examples.all()) - set(earlier.examples.all()),
-        }
-    return render(request, "guidelines/page.html", context)
+def guidelines(request: ProjectRequest) -> HttpResponse:
+    """The latest, with what changed since the reader's last."""
+    latest = request.project.guidelines.latest()
+    if reader := _yet_to_read(latest).filter(user=request.user).first():
+        return _show(request, latest, must_read=True, **_news(latest, reader.guidelines_read))
+    return _show(request, latest)
+
+
+@requires(Role.ANNOTATOR, Role.LEAD)
+def one_version(request: ProjectRequest, number: int) -> HttpResponse:
+    asked = get_object_or_404(request.project.guidelines, number=number)
+    return _show(request, asked, **_news(asked, number - 1))
 
 
 @requires(Role.ANNOTATOR)
@@ -92,3 +75,37 @@ def unpin(request: ProjectRequest, pk: int) -> HttpResponse:
     example = get_object_or_404(Example, pk=pk, revision__annotation__project=request.project)
     publishing.unpin(request.project, example, by=request.user)
     return redirect("guidelines", request.project.slug)
+
+
+def _show(request: ProjectRequest, version: Guidelines, **more: Any) -> HttpResponse:
+    versions = request.project.guidelines.select_related("author").defer("text")
+    latest = versions.latest()
+    examples = version.examples.select_related("revision__annotation__chain__question")
+    context = {
+        "version": version,
+        "is_latest": version == latest,
+        "html": as_html(version.text),
+        "examples": examples.order_by("pk"),
+        "versions": versions.order_by("-number"),
+        "behind": _yet_to_read(latest).select_related("user").order_by("user__username"),
+    }
+    return render(request, "guidelines/page.html", context | more)
+
+
+def _yet_to_read(version: Guidelines) -> QuerySet[Annotator]:
+    project = version.project
+    members = project.memberships.filter(roles__has=Role.ANNOTATOR).values("user")
+    return project.annotators.filter(user__in=members, guidelines_read__lt=version.number)
+
+
+def _news(version: Guidelines, since: int) -> dict[str, Any]:
+    """What has changed from an earlier version. To a first reader, nothing has."""
+    versions = version.project.guidelines.order_by("number")
+    if (earlier := versions.filter(number=since).first()) is None:
+        return {}
+    return {
+        "earlier": earlier,
+        "news": versions.filter(number__gt=since, number__lte=version.number),
+        "changes": changed_lines(earlier.text.splitlines(), version.text.splitlines()),
+        "new_examples": set(version.examples.all()) - set(earlier.examples.all()),
+    }

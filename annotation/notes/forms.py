@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, Q
 from annotation.annotations.models import Annotation
 from annotation.browse.filters import Filters, OneOf
 from annotation.notes.models import Note, Receipt
+from annotation.notes.sending import with_an_inbox
 from annotation.projects.models import Annotator, Project
 from annotation.rounds.models import Round
 
@@ -27,7 +28,7 @@ class NoteForm(TextForm):
         self, *args: Any, project: Project, about: Annotation | None, **kwargs: Any
     ) -> None:
         super().__init__(*args, **kwargs)
-        people = project.annotators.filter(user__memberships__project=project)
+        people = with_an_inbox(project)
         cast(Any, self.fields["round"]).queryset = project.rounds.order_by("pk")
         if about:
             people = people.filter(annotations=about)
@@ -58,6 +59,7 @@ class NoteFilters(Filters):
             "state": OneOf(
                 {
                     "draft": ("Drafts", Q(is_draft=True)),
+                    "sent": ("Sent", Q(is_draft=False)),
                     "unread": ("Not yet read by all", Q(Exists(receipts.filter(read_at=None)))),
                     "answered": ("Answered", Q(Exists(Note.objects.filter(parent=OuterRef("pk"))))),
                 }

@@ -11,6 +11,7 @@ from annotation.annotations.checks import REFERENCE_CHECKS
 from annotation.annotations.content import NO_ERROR
 from annotation.annotations.models import COUNTING, Annotation
 from annotation.notes.models import Note
+from annotation.notes.sending import with_an_inbox
 from annotation.quality.figures import Figures, renew_figures
 from annotation.quality.records import Record
 from annotation.quality.shares import Share
@@ -31,21 +32,25 @@ Flags = dict[Annotation, list[str]]
 
 @transaction.atomic
 def draft_reports(round: Round) -> list[Note]:
-    """Draft one for each member with work in the round, unless one is waiting to be sent."""
-    figures = renew_figures(round)
-    members = round.project.annotators.filter(user__memberships__project=round.project)
-    waiting = round.notes.filter(is_draft=True, annotator__isnull=False).values("annotator")
-    reachable = members.exclude(pk__in=waiting).in_bulk()
-    return [
-        round.notes.create(
-            project=round.project,
-            annotator=reachable[record.annotator],
-            text="\n\n".join(_paragraphs(round, record, figures)),
-            is_draft=True,
-        )
-        for record in figures.records
-        if record.annotator in reachable and record.done
-    ]
+    """Draft one for each member with work in the round, in place of any that is still unsent.
+
+    A lead's edits are stored only by sending, so a draft holds nothing but older figures.
+    """
+    round.refresh_from_db(
+        fields=["state"], from_queryset=Round.objects.select_for_update(no_key=True)
+    )
+    figures, reachable = renew_figures(round), with_an_inbox(round.project).in_bulk()
+    reports = []
+    for record in figures.records:
+        if record.annotator in reachable and record.done:
+            report, _ = round.notes.update_or_create(
+                project=round.project,
+                annotator=reachable[record.annotator],
+                is_draft=True,
+                defaults={"text": "\n\n".join(_paragraphs(round, record, figures))},
+            )
+            reports.append(report)
+    return reports
 
 
 def _paragraphs(round: Round, record: Record, team: Figures) -> Iterator[str]:

@@ -37,6 +37,8 @@ def send_note(note: Note, *, by: User) -> Note:
         readers = _only(note.annotator)
     elif note.round and not about and not note.round.is_for_everyone:
         readers = readers.filter(annotators__rounds=note.round)
+    if not readers:
+        raise Refusal("This team has no annotators yet, so nobody would get the note.")
     note.round = about.round if about else note.round
     note.author, note.is_draft, note.created_at = by, False, timezone.now()
     note.save()
@@ -62,8 +64,13 @@ def reply(note: Note, *, annotator: Annotator, text: str, by: User) -> Note:
     return answer
 
 
+def with_an_inbox(project: Project) -> QuerySet[Annotator]:
+    has_one = Q(roles__has=Role.ANNOTATOR) | Q(roles__has=Role.LEAD)
+    return project.annotators.filter(user__in=project.memberships.filter(has_one).values("user"))
+
+
 def can_be_told(annotator: Annotator | None) -> bool:
-    return bool(annotator and _members(annotator.project).filter(annotators=annotator).exists())
+    return annotator is not None and with_an_inbox(annotator.project).contains(annotator)
 
 
 def _has_reached(note: Note, annotator: Annotator) -> bool:
@@ -74,14 +81,13 @@ def _has_reached(note: Note, annotator: Annotator) -> bool:
 
 
 def _only(annotator: Annotator) -> QuerySet[User]:
-    if not (readers := _members(annotator.project).filter(annotators=annotator)):
-        raise Refusal(f"{annotator} is not in the project, and cannot read a note.")
-    return readers
+    if not can_be_told(annotator):
+        raise Refusal(f"{annotator} is not in the project's team, and cannot read a note.")
+    return User.objects.filter(annotators=annotator)
 
 
-def _members(project: Project, role: Role | None = None) -> QuerySet[User]:
-    memberships = project.memberships.filter(roles__has=role) if role else project.memberships
-    return User.objects.filter(pk__in=memberships.values("user"))
+def _members(project: Project, role: Role) -> QuerySet[User]:
+    return User.objects.filter(pk__in=project.memberships.filter(roles__has=role).values("user"))
 
 
 def _deliver(note: Note, readers: Iterable[User]) -> None:

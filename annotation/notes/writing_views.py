@@ -20,7 +20,7 @@ from annotation.projects.models import Role
 @requires(Role.LEAD)
 def new_note(request: ProjectRequest, pk: int | None = None) -> HttpResponse:
     project = request.project
-    about = find_annotation(request, pk) if pk else None
+    about = find_annotation(request, pk) if pk is not None else None
     initial = {name: request.GET.get(name) for name in ("annotator", "round")}
     form = NoteForm(request.POST or None, initial=initial, project=project, about=about)
     if form.is_valid():
@@ -34,8 +34,7 @@ def new_note(request: ProjectRequest, pk: int | None = None) -> HttpResponse:
 @require_POST
 def make_reports(request: ProjectRequest, pk: int) -> HttpResponse:
     round = get_object_or_404(request.project.rounds, pk=pk)
-    draft_reports(round)
-    if not round.notes.filter(is_draft=True).exists():
+    if not draft_reports(round):
         raise Refusal(f"No member has worked in {round} yet.")
     query = {"state": "draft", "round": pk}
     return redirect(reverse("inbox", args=[request.project.slug], query=query))
@@ -49,7 +48,9 @@ def edit_report(request: ProjectRequest, pk: int) -> HttpResponse:
         return redirect(note)
     form = TextForm(request.POST or None, initial={"text": note.text})
     if "discard" in request.POST:
-        project.notes.filter(pk=pk, is_draft=True).delete()
+        discarded, _ = project.notes.filter(pk=pk, is_draft=True).delete()
+        if not discarded:
+            raise Refusal("This report has been sent already.")
         return _next_report(request, f"The report for {note.annotator} is discarded.")
     if form.is_valid():
         with refusal_on(form):

@@ -56,6 +56,6 @@ def test_a_pilot_s_report_is_the_lead_s_until_it_is_sent_once(project, lead, ann
 def test_reports_can_be_drafted_for_any_round_and_discarded(project, lead, annotator):
     caller, batch = Caller(lead), make.open_round(project, 1)
     make.submitted(annotator)
-    assert [caller.post("notes/reports/", round=batch.pk)["drafted"] for _ in range(2)] == [1, 0]
+    assert [caller.post("notes/reports/", round=batch.pk)["drafted"] for _ in range(2)] == [1, 1]
     caller.delete(f"notes/{caller.listed('notes/')[0]}/")
     assert caller.listed("notes/") == []

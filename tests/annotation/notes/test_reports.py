@@ -79,7 +79,7 @@ def test_it_does_not_give_away_a_hidden_reference(project, pilot, annotator):
     assert report(pilot, annotator).endswith("0 of 1 failed a check.")
 
 
-def test_only_members_with_work_and_no_waiting_draft_get_one(project, pilot, annotator):
+def test_only_members_with_work_get_one(project, pilot, annotator):
     gone = make.annotator(project)
     make.submitted(annotator)
     make.submitted(gone)
@@ -87,5 +87,14 @@ def test_only_members_with_work_and_no_waiting_draft_get_one(project, pilot, ann
     set_roles(project=project, user=gone.user, roles=[])
 
     assert [note.annotator for note in draft_reports(pilot)] == [annotator]
-    assert draft_reports(pilot) == []
     assert not annotator.user.receipts.exists()
+
+
+def test_one_that_was_drafted_early_is_brought_up_to_date_by_the_closing(pilot, annotator):
+    make.submitted(annotator)
+    draft_reports(pilot)
+    make.submitted(annotator)
+
+    move(pilot, "closed")
+
+    assert "You annotated 2 chains" in pilot.notes.get().text

@@ -37,3 +37,20 @@ def test_reports_are_drafted_and_then_edited_and_sent_or_discarded(
     assert client.post(sent.url, {"discard": ""}).url == INBOX
     assert "In my own words." in theirs.get(first.get_absolute_url()).text
     assert list(project.notes.all()) == [first]
+
+
+def test_a_note_that_nobody_could_read_is_refused_and_kept(project, lead, ml, signed_in):
+    client, staff = signed_in(lead), project.annotators.get(user=ml)
+    to_nobody = client.post(f"{INBOX}new/", {"text": "Welcome."}).text
+    assert "nobody would get the note" in to_nobody
+    assert "Welcome.</textarea>" in to_nobody
+    client.post(f"{INBOX}new/", {"text": "Welcome.", "annotator": staff.pk})
+    assert not project.notes.exists()
+
+
+def test_a_report_that_another_tab_has_sent_is_not_called_discarded(annotation, lead, signed_in):
+    client = signed_in(lead)
+    client.post(f"{annotation.round.get_absolute_url()}reports/")
+    address = f"{INBOX}{annotation.round.notes.get().pk}/edit/"
+    client.post(address, {"text": "Good work."})
+    assert "has been sent already" in client.post(address, {"discard": ""}).text
