@@ -117,11 +117,16 @@ class AnnotationFilters(Filters):
             number=1, saw_reference=False, flags__has="answer_disagrees"
         )
         counts = Q(state__in=COUNTING, purpose=Purpose.DATA)
+        done = Q(state__in=[*COUNTING, State.RETURNED], purpose=Purpose.DATA)
+        is_scored = ~Q(purpose=Purpose.DATA) & ~Q(chain__gold_item__is_retired=True)
         return {
             "search": Search(lambda text: _annotation_holds(project, text)),
             "round": OneOf(_each(project.rounds.order_by("pk").values_list("pk", "name"), "round")),
             "annotator": OneOf(_each(((each.pk, str(each)) for each in annotators), "annotator")),
-            "state": OneOf({"counting": ("Counts", counts)} | _each(State.choices, "state")),
+            "state": OneOf(
+                {"counting": ("Counts", counts), "done": ("Counts or is returned", done)}
+                | _each(State.choices, "state")
+            ),
             "type": OneOf({NO_ERROR: ("No error", Q(error_types=[]))} | types, label="Error type"),
             "flag": OneOf(
                 {"any": ("Flagged", ~Q(flags=[])), "none": ("Not flagged", Q(flags=[]))} | flags
@@ -138,7 +143,7 @@ class AnnotationFilters(Filters):
                         "Corrected, returned or rejected",
                         Q(pk__in=faults.values("revision__annotation")),
                     ),
-                    "gold": ("Answers to gold items", ~Q(purpose=Purpose.DATA)),
+                    "gold": ("Answers to gold items", is_scored),
                     "final": ("Final annotations", Q(is_final=True)),
                 },
                 label="Only",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from django.db.models import Count, F, Q
+from django.db.models.functions import Coalesce
 
 from annotation.notes.models import Receipt
 from annotation.projects.models import Annotator, Role
@@ -16,7 +17,7 @@ class Row:
     annotator: Annotator
     record: Record
     concerns: dict[str, str]
-    # Of all the feedback that they have had in the project.
+    # Of all the notes that they have had in the project. A new reply makes one unread again.
     notes_read: Share
     is_member: bool
 
@@ -31,9 +32,12 @@ def team_rows(round: Round, records: list[Record]) -> list[Row]:
     worked = {record.annotator: record for record in records}
     to_them = Q(note__annotator=None) | Q(note__annotator__user=F("user"))
     receipts = Receipt.objects.filter(to_them, note__project=project).values_list("user")
-    read = {
-        user: Share(*tally) for user, *tally in receipts.annotate(Count("read_at"), Count("pk"))
-    }
+    thread = Coalesce("note__parent", "note")
+    tallies = receipts.annotate(
+        had=Count(thread, distinct=True),
+        unread=Count(thread, filter=Q(read_at=None), distinct=True),
+    )
+    read = {user: Share(had - unread, had) for user, had, unread in tallies}
 
     rows = []
     for annotator in project.annotators.select_related("user").order_by("user__username", "pk"):

@@ -15,6 +15,15 @@ def seed_field() -> forms.IntegerField:
     return forms.IntegerField(initial=0, min_value=0, max_value=LARGEST, help_text=help_text)
 
 
+class TeamField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+    def clean(self, value: Any) -> Any:
+        try:
+            return super().clean(value)
+        except OverflowError as error:
+            # Django passes the ids to SQLite as they come, however large.
+            raise forms.ValidationError("Choose the team from the list.") from error
+
+
 class RoundForm(forms.ModelForm):  # type: ignore[type-arg]
     """A round's set-up, less whatever does not apply to it or can no longer change."""
 
@@ -44,6 +53,7 @@ class RoundForm(forms.ModelForm):  # type: ignore[type-arg]
             "gold_every": "Leave it empty for none.",
             "qualification": "",
         }
+        field_classes = {"team": TeamField}
         widgets = {"team": forms.CheckboxSelectMultiple}
 
     def __init__(self, data: Any, *, instance: Round) -> None:

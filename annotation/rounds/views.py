@@ -16,6 +16,7 @@ from annotation.quality.views import figures_context
 from annotation.review.queue import queue_sizes
 from annotation.rounds import leases, lifecycle
 from annotation.rounds.forms import ReleaseForm
+from annotation.rounds.hindrances import hindrances
 from annotation.rounds.models import Skip
 from annotation.rounds.progress import with_progress
 from annotation.text.counts import counted
@@ -35,6 +36,7 @@ def round(request: ProjectRequest, pk: int) -> HttpResponse:
     skipped = round.skips.values_list("reason").annotate(Count("pk")).order_by("reason")
     context = {
         "round": round,
+        "hindrances": list(hindrances(round)),
         "leases": held.select_related("annotator__user", "chain__question").order_by("pk"),
         "skips": [(Skip.Reason(reason), size) for reason, size in skipped],
         "reports": round.notes.filter(is_draft=True).select_related("annotator__user"),
@@ -42,11 +44,9 @@ def round(request: ProjectRequest, pk: int) -> HttpResponse:
     if round.is_qualification:
         context["results"] = round.results.select_related("annotator__user").order_by("pk")
     else:
-        waiting = queue_sizes(round.annotations.all())
-        context |= {
-            "waiting": sum(waiting.values()),
-            "urgent": sum(waiting.values()) - waiting["sampled"],
-        }
+        sizes = queue_sizes(round.annotations.all())
+        waiting = sum(sizes.values())
+        context |= {"waiting": waiting, "urgent": waiting - sizes["sampled"]}
         context |= figures_context(round, figures_at_hand)
     return render(request, "rounds/round.html", context)
 

@@ -1,10 +1,13 @@
+import html
 import re
 
 import pytest
 
+from annotation.gold.vouching import retire_gold
 from annotation.notes.models import Note
 from annotation.notes.reading import mark_read
-from annotation.notes.sending import send_note
+from annotation.notes.reports import draft_reports
+from annotation.notes.sending import reply, send_note
 from annotation.quality import figures, views
 from tests import make
 
@@ -25,8 +28,8 @@ def round(project):
     return made
 
 
-def words(html, of):
-    part = re.search(rf'<(\w+)[^>]* id="{of}".*?</\1>', html, re.S)[0]
+def words(page, of):
+    part = re.search(rf'<(\w+)[^>]* id="{of}".*?</\1>', page, re.S)[0]
     return " ".join(re.sub("<.*?>", " ", part).split())
 
 
@@ -69,3 +72,27 @@ def test_a_large_rounds_figures_load_apart_and_show_their_age(round, client, mon
     assert "0.44" in cached
     assert "Figures from " in cached
     assert 'hx-trigger="load"' not in cached
+
+
+def test_each_count_leads_to_as_many_rows(project, annotator, lead, client):
+    make.gold(project, 3)
+    round = make.open_round(project, 6, gold_every=2)
+    work = [make.submitted(annotator, make.clean()) for _ in range(6)]
+    returned, rejected, _ = (each for each in work if each.purpose == "data")
+    make.reviewed(returned, "returned", by=lead)
+    make.reviewed(rejected, "rejected", by=lead)
+    retire_gold(project.gold_items.earliest("pk").revision.annotation)
+    reply(returned.notes.get(), annotator=annotator, text="And step 1.", by=lead)
+    draft_reports(round)
+
+    page = client.get(round.get_absolute_url()).text
+    links = re.findall(r'<a [^>]*href="([^"]*\?[^"]*)"[^>]*>(.*?)</a>', page, re.S)
+    listed = {
+        " ".join(re.sub("<.*?>", " ", text).split()): html.unescape(address)
+        for address, text in links
+    }
+    counts = {"Done 2 of 6": 2, "6 chains": 6, "6": 6, "1 of 1 annotation": 1}
+    for text, size in counts.items():
+        assert client.get(listed[text]).context["page"].paginator.count == size, text
+    gold, read = (html.unescape(address) for address, text in links if text == "0 of 2")
+    assert len(client.get(gold).context["page"]) == len(client.get(read).context["page"]) == 2
