@@ -37,7 +37,7 @@ def round(request: ProjectRequest, pk: int) -> HttpResponse:
     context = {
         "round": round,
         "hindrances": list(hindrances(round)),
-        "leases": held.select_related("annotator__user", "chain__question").order_by("pk"),
+        "leases": held.select_related("annotator__user", "chain__question").order_by("position"),
         "skips": [(Skip.Reason(reason), size) for reason, size in skipped],
         "reports": round.notes.filter(is_draft=True).select_related("annotator__user"),
     }
