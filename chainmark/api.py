@@ -24,6 +24,7 @@ from annotation.snapshots.api import Exports, Snapshots
 from generation.api import Generations
 from generation.prompt_api import Prompts
 from training.api import Runs
+from training.evaluation.api import Evaluations
 
 IN_A_PROJECT = [
     ("error-types", ErrorTypes),
@@ -49,6 +50,7 @@ IN_A_PROJECT = [
     ("snapshots", Snapshots),
     ("exports", Exports),
     ("runs", Runs),
+    ("evaluations", Evaluations),
 ]
 
 router = SimpleRouter(use_regex_path=False)

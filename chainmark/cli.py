@@ -18,6 +18,7 @@ usage: chainmark COMMAND [options]
   stats        Count a project's annotations, error types and flags
   export       Freeze a snapshot and write it out
   train        Fine-tune a model on a snapshot
+  evaluate     Measure a trained model on the test split
   worker       Take jobs from the queues
 
 `chainmark COMMAND --help` lists a command's options. Django's own commands work too.

@@ -74,6 +74,7 @@ JOB_KINDS = {
     "export": "annotation.snapshots.work.run_export",
     "generation": "generation.work.run_generation",
     "training": "training.work.run_training",
+    "evaluation": "training.evaluation.work.run_evaluation",
 }
 
 # Beside `chainmark`, which snapshots are stored in. Named, since some lie above `annotation`.

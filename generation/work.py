@@ -78,8 +78,6 @@ def _fit_prompt(
 def _chain(
     generation: Generation, engine: Engine, question: Question, prompt: str, reply: str
 ) -> Chain:
-    # A byte-level model can write NUL, which PostgreSQL cannot store.
-    reply = reply.replace("\0", "\N{REPLACEMENT CHARACTER}")
     parsed = parse_chain(reply, generation.project.kind, question.choices, question.text)
     return Chain(
         question=question,

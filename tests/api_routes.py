@@ -25,6 +25,7 @@ from jobs.models import Job
 from tests import imports, make
 from tests.api import work
 from tests.generation.fakes import work_through
+from training.evaluation.starting import start_evaluation
 from training.examples import Method
 from training.starting import start_run
 
@@ -91,6 +92,7 @@ def _start_jobs(project):
     run = start_run(project=project, method=Method.MULTITASK, snapshot=snapshot, by=None)
     run.folder, run.model_name, run.losses = f"models/{run.pk}", "trained", [[1, 2.5]]
     run.save()
+    make.question(project, split="test")
     default_storage.save(f"{run.folder}/config.json", ContentFile(b"{}"))
     return {
         "import": imported.pk,
@@ -98,6 +100,7 @@ def _start_jobs(project):
         "export": export.pk,
         "generation": start_generation(project=project, model="a/b", limit=1, by=None).pk,
         "run": run.pk,
+        "evaluation": start_evaluation(run=run, by=None).pk,
     }
 
 
@@ -226,4 +229,5 @@ ROUTES = [
     Route("GET", "exports/{export}/download/", ML),
     *_started("run", ML, {"method": "refinement"}),
     Route("GET", "runs/{run}/download/", ML),
+    *_started("evaluation", ML, {"run": lambda ids: ids["run"], "settings": {"samples": 3}}),
 ]

@@ -26,25 +26,29 @@ from training.models import Run
 from training.starting import DEFAULT_SEED, start_run
 
 
+def fields_of(form: forms.Form, *, but: str) -> dict[str, Any]:
+    """A form's numbers, with their bounds and defaults."""
+    kinds: dict[type, Any] = {
+        forms.IntegerField: serializers.IntegerField,
+        forms.FloatField: serializers.FloatField,
+    }
+    fields: dict[str, Any] = form.fields
+    return {
+        name: kinds[type(field)](
+            min_value=field.min_value,
+            max_value=field.max_value,
+            default=field.initial,
+            allow_null=field.initial is None,
+            help_text=field.help_text,
+        )
+        for name, field in fields.items()
+        if name != but
+    }
+
+
 class SettingsSerializer(Serializer):
     def get_fields(self) -> dict[str, Any]:
-        """Those of the launch form, with its bounds."""
-        kinds: dict[type, Any] = {
-            forms.IntegerField: serializers.IntegerField,
-            forms.FloatField: serializers.FloatField,
-        }
-        fields: dict[str, Any] = SettingsForm().fields
-        return {
-            name: kinds[type(field)](
-                min_value=field.min_value,
-                max_value=field.max_value,
-                default=field.initial,
-                allow_null=field.initial is None,
-                help_text=field.help_text,
-            )
-            for name, field in fields.items()
-            if name != "seed"
-        }
+        return fields_of(SettingsForm(), but="seed")
 
 
 class RunSerializer(ModelSerializer[Run]):

@@ -1,13 +1,25 @@
+from typing import Any
+
 from django.db import models
 from django.urls import reverse
 
+from annotation.formats.records import ChainRecord, Record
 from annotation.projects.models import Project
+from annotation.questions.models import Chain, Question
 from annotation.snapshots.models import Snapshot
+from generation.models import Prompt
 from jobs.models import Job
 from training.config import TrainingConfig
+from training.evaluation.config import EvaluationConfig
 from training.examples import Method
 
 METHODS = {Method.MULTITASK.value: "Multitask", Method.REFINEMENT.value: "Iterative refinement"}
+EVALUATED = [
+    *("majority", "always_error", "few_shot", "multitask", "self_consistency"),
+    *("weighted_self_consistency", "refinement"),
+]
+# The two answers in error detection.
+FLAWED, CLEAN = "error", "no error"
 
 
 class Run(models.Model):
@@ -52,3 +64,59 @@ class Run(models.Model):
     def writes_chains(self) -> bool:
         """A refinement model only corrects a chain that it is given."""
         return self.method == Method.MULTITASK
+
+
+class Evaluation(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="evaluations")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="evaluations")
+    job = models.OneToOneField(Job, models.PROTECT, related_name="evaluation")
+    prompt = models.ForeignKey(Prompt, models.RESTRICT, related_name="+", help_text="`few_shot`'s.")
+    settings = models.JSONField(help_text="Read it as `config`.")
+    leaked_count = models.PositiveIntegerField(
+        help_text="Test questions that it leaves out, since they repeat a training question."
+    )
+    report = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return f"Evaluation {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("evaluation", args=[self.project.slug, self.pk])
+
+    @property
+    def config(self) -> EvaluationConfig:
+        return EvaluationConfig(**self.settings)
+
+    @property
+    def sections(self) -> list[tuple[str, list[tuple[str, Any]]]]:
+        titles = {"answers": "Answers", "error_detection": "Error detection"}
+        return [
+            (title, _in_order(self.report[key]))
+            for key, title in titles.items()
+            if self.report.get(key)
+        ]
+
+
+class Trial(models.Model):
+    """A test question to answer, or with a chain, an annotator's judgement to match."""
+
+    evaluation = models.ForeignKey(Evaluation, models.CASCADE, related_name="trials")
+    question = models.ForeignKey(Question, models.CASCADE, related_name="+")
+    chain = models.ForeignKey(Chain, models.CASCADE, null=True, related_name="+")
+    expected = models.TextField()
+    outputs = models.JSONField(default=dict, help_text="A `scoring.Output` for each method.")
+
+    @property
+    def outputs_in_order(self) -> list[tuple[str, Any]]:
+        return _in_order(self.outputs)
+
+    def as_record(self) -> Record:
+        record = Record(question=self.question.text, choices=self.question.choices)
+        if chain := self.chain:
+            record.chain = ChainRecord(text=chain.text, answer=chain.answer, steps=chain.steps)
+        return record
+
+
+def _in_order(by_method: dict[str, Any]) -> list[tuple[str, Any]]:
+    """PostgreSQL does not keep the order of an object's keys."""
+    return [(method, by_method[method]) for method in EVALUATED if method in by_method]

@@ -57,6 +57,7 @@ def run(request: ProjectRequest, pk: int) -> HttpResponse:
     context = {
         "run": run,
         "job": run.job,
+        "evaluations": run.evaluations.select_related("job").order_by("pk"),
         "chart": loss_chart(run.losses, steps=config.steps_for(run.example_count)),
         "settings": {each.metadata["label"]: getattr(config, each.name) for each in fields(config)},
     }

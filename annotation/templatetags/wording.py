@@ -28,6 +28,11 @@ def percent(share: float | None) -> str:
 
 
 @register.filter
+def points(difference: float) -> str:
+    return f"{difference * 100:+.0f}".replace("-", "−")
+
+
+@register.filter
 def minutes(milliseconds: float | None) -> str:
     if milliseconds is None:
         return UNDEFINED

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
+from django.forms import Form
 
 from accounts.refusal import Refusal
 from annotation.projects.models import Project
@@ -57,6 +58,22 @@ def add_project_option(parser: ArgumentParser) -> None:
 
 def add_queue_option(parser: ArgumentParser) -> None:
     parser.add_argument("--queue", action="store_true", help="hand the job to a worker and return")
+
+
+def add_form_options(parser: ArgumentParser, form: Form) -> None:
+    """A flag for each of a form's numbers, so that the page and the command take the same."""
+    for name, field in form.fields.items():
+        default = "" if field.initial is None else f" (default: {field.initial})"
+        parser.add_argument(_flag(name), metavar="N", help=f"{field.help_text}{default}")
+
+
+def check_options(form: Form) -> None:
+    for name, (error, *_) in form.errors.items():
+        raise Refusal(f"{_flag(name)}: {error}")
+
+
+def _flag(setting: str) -> str:
+    return f"--{setting.replace('_', '-')}"
 
 
 def positive(text: str) -> int:

@@ -16,6 +16,11 @@ class Engine(Protocol):
         """Return the characters of a text that never reach the model."""
 
     def complete(
-        self, prompts: Sequence[str], *, max_new_tokens: int, stop: Sequence[str]
+        self,
+        prompts: Sequence[str],
+        *,
+        max_new_tokens: int,
+        stop: Sequence[str],
+        seed: int | None = None,
     ) -> list[str]:
-        """Return the greedy reply to each prompt, up to the first stop sequence."""
+        """Return each reply up to the first stop sequence: greedy, or sampled from a seed."""

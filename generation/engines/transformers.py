@@ -8,6 +8,8 @@ from generation import hardware
 from generation.catalogue import UsableModel
 from generation.checkpoints import Checkpoint, unknown_characters
 
+SAMPLING = {"do_sample": True, "temperature": 0.7, "top_k": 40, "top_p": 1.0}
+
 
 class TransformersEngine:
     def __init__(self, model: UsableModel, *, announce: Callable[[str], None]) -> None:
@@ -41,7 +43,12 @@ class TransformersEngine:
         return unknown_characters(self.tokenizer, text)
 
     def complete(
-        self, prompts: Sequence[str], *, max_new_tokens: int, stop: Sequence[str]
+        self,
+        prompts: Sequence[str],
+        *,
+        max_new_tokens: int,
+        stop: Sequence[str],
+        seed: int | None = None,
     ) -> list[str]:
         if not prompts:
             return []
@@ -49,11 +56,13 @@ class TransformersEngine:
             list(prompts), padding=True, return_token_type_ids=False, return_tensors="pt"
         ).to(self.model.device)
         is_causal = not self.checkpoint.is_seq2seq
+        if seed is not None:
+            torch.manual_seed(seed)
         with torch.inference_mode():
             tokens = self.model.generate(
                 **batch,
                 max_new_tokens=max_new_tokens,
-                do_sample=False,
+                **({"do_sample": False} if seed is None else SAMPLING),
                 num_beams=1,
                 pad_token_id=self.tokenizer.pad_token_id,
                 # A sequence-to-sequence model ends its reply unaided.
@@ -63,10 +72,11 @@ class TransformersEngine:
         if is_causal:
             tokens = tokens[:, batch.input_ids.shape[1] :]
         replies = self.tokenizer.batch_decode(tokens, skip_special_tokens=True)
-        return [_before(reply, stop) for reply in replies]
+        return [storable_reply(reply, stop) for reply in replies]
 
 
-def _before(text: str, stop: Sequence[str]) -> str:
+def storable_reply(text: str, stop: Sequence[str]) -> str:
     for sequence in stop:
         text = text.partition(sequence)[0]
-    return text.strip()
+    # A byte-level model can write NUL, which PostgreSQL cannot store.
+    return text.strip().replace("\0", "\N{REPLACEMENT CHARACTER}")

@@ -75,6 +75,8 @@ TWINS = {
     "runs": "POST runs/",
     "run": "POST runs/{run}/job/cancel/",
     "run_download": "GET runs/{run}/download/",
+    "evaluate": "POST evaluations/",
+    "evaluation": "POST evaluations/{evaluation}/job/cancel/",
 }
 
 

@@ -21,7 +21,7 @@ class ScriptedEngine:
     def cannot_read(self, text):
         return set(text) & {"^"}
 
-    def complete(self, prompts, *, max_new_tokens, stop):
+    def complete(self, prompts, *, max_new_tokens, stop, seed=None):
         self.batches.append(prompts)
         return [self._reply(prompt) for prompt in prompts]
 

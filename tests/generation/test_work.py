@@ -46,7 +46,7 @@ def test_a_choice_is_read_against_its_question(db, engine):
     assert project.chains.get().answer == "owl"
 
 
-@pytest.mark.parametrize(("reply", "kept"), [("Hmm.", "Hmm."), ("", ""), ("a\0b", "a\ufffdb")])
+@pytest.mark.parametrize(("reply", "kept"), [("Hmm.", "Hmm."), ("", "")])
 def test_an_unparsed_chain_is_kept_and_marked(project, engine, reply, kept):
     make.question(project)
     engine.replies = {"penguin": reply}

@@ -5,8 +5,10 @@ from accounts.refusal import Refusal
 from annotation.text.counts import counted
 from chainmark.management.base import (
     ChainmarkCommand,
+    add_form_options,
     add_project_option,
     add_queue_option,
+    check_options,
     find_project,
     positive,
 )
@@ -34,16 +36,12 @@ class Command(ChainmarkCommand):
             "folder (default: %(default)s)",
         )
         parser.add_argument("--snapshot", type=positive, metavar="ID", help="train on this one")
-        for name, field in SettingsForm().fields.items():
-            default = "" if field.initial is None else f" (default: {field.initial})"
-            parser.add_argument(_flag(name), metavar="N", help=f"{field.help_text}{default}")
+        add_form_options(parser, SettingsForm())
         parser.add_argument("--json", action="store_true", help="print the result as JSON")
         add_queue_option(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        settings = SettingsForm(options)
-        for name, (error, *_) in settings.errors.items():
-            raise Refusal(f"{_flag(name)}: {error}")
+        check_options(settings := SettingsForm(options))
         project = find_project(options["project"])
         snapshot = project.snapshots.filter(pk=options["snapshot"]).first()
         if options["snapshot"] and not snapshot:
@@ -77,10 +75,6 @@ class Command(ChainmarkCommand):
                 f"Use it with: chainmark generate --project {run.project.slug} "
                 f"--model {run.model_name}"
             )
-
-
-def _flag(setting: str) -> str:
-    return f"--{setting.replace('_', '-')}"
 
 
 def _described(run: Run) -> dict[str, object]:

@@ -2,6 +2,7 @@ import pytest
 
 from generation.catalogue import UsableModel
 from generation.engines.loading import engine_for
+from generation.engines.transformers import storable_reply
 from generation.prompts import STOP_SEQUENCES
 from tests.generation.fakes import tiny_gptj
 
@@ -58,3 +59,7 @@ def test_flan_t5_runs_on_the_gpu_and_never_in_fp16(hub_model):
     assert engine.model.device.type in {"cuda", "mps"}
     assert engine.settings["dtype"] in {"bfloat16", "float32"}
     assert complete(engine, [TO_GERMAN])[0].startswith("Das Haus ist")
+
+
+def test_a_reply_ends_at_a_stop_and_holds_no_nul():
+    assert storable_reply(" a\0b \nQ: next", ["\nQ:"]) == "a\ufffdb"

@@ -1,0 +1,42 @@
+import json
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from generation.engines.loading import unload
+from tests import make
+from tests.generation.fakes import tiny_gptj
+
+
+def test_a_real_run_is_evaluated_and_a_seed_repeats_its_samples(project, tmp_path, capsys):
+    make.annotation(make.chain(project, make.question(project, "Can a penguin fly?")))
+    make.annotation(make.chain(project, make.question(project, split="test")))
+    make.question(project, "can a PENGUIN fly", split="test")
+    base = str(tiny_gptj(tmp_path / "base"))
+    call_command(
+        "train", "--project=trivia", "--method=multitask", "--model", base, "--max-steps=1"
+    )
+
+    def evaluate(*options):
+        capsys.readouterr()
+        call_command("evaluate", "--project=trivia", "--samples=2", *options)
+        trial = project.evaluations.latest("pk").trials.get(chain=None)
+        return capsys.readouterr().out, trial.outputs["self_consistency"]["texts"]
+
+    (printed, samples), (table, again) = evaluate("--json"), evaluate()
+    unload()
+    report = json.loads(printed)
+    assert (report["leaked"], len(report["answers"]), len(report["error_detection"])) == (1, 5, 3)
+    assert report["answers"]["majority"].items() >= {"n": 1, "accuracy": 1}.items()
+    assert "Left out as leaked: 1 test question." in table
+    assert samples == again
+    assert samples[0] != samples[1]
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [("--json", "no finished run"), ("--run=7", "no run 7"), ("--weight=2", "--weight: Ensure")],
+)
+def test_a_refusal_names_its_cause(project, option, message):
+    with pytest.raises(CommandError, match=message):
+        call_command("evaluate", "--project=trivia", option)

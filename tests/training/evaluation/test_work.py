@@ -1,0 +1,133 @@
+from types import SimpleNamespace
+
+import pytest
+
+from accounts.refusal import Refusal
+from annotation.review.verdicts import choose_final
+from annotation.snapshots.freezing import start_snapshot
+from annotation.snapshots.selection import Selection
+from jobs.lifecycle import retry
+from tests import make
+from tests.generation.fakes import ScriptedEngine, work_through
+from training.evaluation.starting import start_evaluation
+from training.examples import NO_ERROR, Method, write_error_types
+from training.starting import start_run
+
+FLAWED = write_error_types(["factual_error"])
+
+
+@pytest.fixture
+def engines(monkeypatch):
+    """The base model says yes and finds no error. The fine-tuned one knows about emus."""
+    base = ScriptedEngine({"Verdict:": NO_ERROR, "": "Birds fly. So the answer is yes."})
+    tuned = ScriptedEngine(
+        {
+            "Answer: no": f"{NO_ERROR} The answer is yes because It forgot.",
+            "Verdict:": f"{FLAWED} The answer is no because Emus run.",
+            "emu": "The answer is no because Emus run.",
+            "": "Hmm.",
+        }
+    )
+    monkeypatch.setattr(
+        "training.evaluation.contestants.engine_for",
+        lambda model, announce: tuned if model.stored_folder else base,
+    )
+    return SimpleNamespace(base=base, tuned=tuned)
+
+
+@pytest.fixture
+def finished_run(project):
+    for content in (make.flawed(), make.clean()):
+        make.annotation(make.chain(project), content)
+    snapshot = start_snapshot(project=project, selection=Selection(), by=None)
+    work_through(snapshot.job)
+    snapshot.refresh_from_db()
+    make.annotation(make.chain(project, make.question(project, "Can an emu fly?", split="test")))
+    make.question(project, "Can a gull fly?", reference="yes", split="test")
+
+    def finish(method=Method.MULTITASK):
+        run = start_run(project=project, method=method, snapshot=snapshot, by=None)
+        run.folder = run.model_name = "trained"
+        run.save()
+        return run
+
+    return finish
+
+
+def evaluated(run, **options):
+    evaluation = start_evaluation(run=run, by=None, **options)
+    work_through(evaluation.job)
+    evaluation.refresh_from_db()
+    return evaluation
+
+
+def accuracies(evaluation, part):
+    return {method: each["accuracy"] for method, each in evaluation.report[part].items()}
+
+
+def test_a_multitask_run_is_measured_beside_the_baselines(finished_run, engines):
+    evaluation = evaluated(finished_run())
+    assert accuracies(evaluation, "answers") == dict.fromkeys(
+        ["majority", "few_shot", "multitask", "self_consistency", "weighted_self_consistency"], 0.5
+    )
+    assert evaluation.report["answers"]["multitask"]["unparsed"] == 1
+    assert accuracies(evaluation, "error_detection") == {
+        "always_error": 1,
+        "few_shot": 0,
+        "multitask": 1,
+    }
+    [judging] = engines.base.batches[-1]
+    assert (judging.count(FLAWED), judging.count(NO_ERROR), judging.count("emu")) == (1, 1, 1)
+
+
+def test_refinement_starts_from_the_base_models_chain(finished_run, engines):
+    evaluation = evaluated(finished_run(Method.REFINEMENT))
+    output = evaluation.trials.filter(chain=None).first().outputs["refinement"]
+    assert output["texts"] == [
+        "Birds fly. So the answer is yes.",
+        "The answer is no because Emus run.",
+    ]
+    assert accuracies(evaluation, "error_detection")["refinement"] == 1
+
+
+def test_a_leaked_question_is_left_out_and_the_page_says_so(
+    finished_run, engines, project, ml, signed_in
+):
+    make.question(project, "CAN an emu... fly")
+    client = signed_in(ml)
+    address = client.post(f"{finished_run().get_absolute_url()}evaluate/", {"weight": 0}).url
+    evaluation = project.evaluations.get()
+    work_through(evaluation.job)
+    page = client.get(address).text
+    assert "Left out as leaked: 1 test question" in page
+    assert "no detectable difference on 1 question" in page
+    assert "emu" not in page + str(engines.tuned.batches)
+    assert evaluation.config.weight == 0
+
+
+def test_a_final_annotation_stands_for_its_chain(finished_run, engines, project, lead):
+    run = finished_run()
+    second = make.annotation(project.chains.get(question__split="test"), make.clean())
+    assert evaluated(run).report["error_detection"]["always_error"]["n"] == 2
+    choose_final(second, revision=1, by=lead)
+    assert accuracies(evaluated(run), "error_detection")["always_error"] == 0
+
+
+def test_a_job_that_is_tried_again_does_only_the_rest(finished_run, engines, monkeypatch):
+    with monkeypatch.context() as broken:
+        broken.setattr(engines.tuned, "complete", None)
+        evaluation = evaluated(finished_run(), limit=1)
+    assert (evaluation.job.state, len(engines.base.batches)) == ("failed", 2)
+    retry(evaluation.job)
+    work_through(evaluation.job)
+    assert (evaluation.job.state, len(engines.base.batches)) == ("done", 2)
+
+
+def test_it_needs_a_model_and_a_test_split(finished_run, project):
+    run = finished_run()
+    project.questions.update(split="train")
+    with pytest.raises(Refusal, match="needs test questions"):
+        start_evaluation(run=run, by=None)
+    run.folder = ""
+    with pytest.raises(Refusal, match="no model yet"):
+        start_evaluation(run=run, by=None)

@@ -1,0 +1,1 @@
+"""Measuring a run on the test split, beside its baselines."""

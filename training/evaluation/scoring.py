@@ -1,0 +1,78 @@
+"""From what each method said to figures, and to a verdict that claims no more than they show."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from math import comb, sqrt
+from statistics import NormalDist, fmean
+from typing import Any, TypedDict
+
+from annotation.text.counts import counted
+
+BASELINE = "few_shot"
+LEVEL = 0.05
+_Z = NormalDist().inv_cdf(1 - LEVEL / 2)
+
+
+class Output(TypedDict):
+    # None where it could not be read, which is never right.
+    answer: str | None
+    is_right: bool
+    texts: list[str]
+
+
+# What was expected, and each method's output.
+Case = tuple[str, dict[str, Output]]
+
+
+def score(cases: Sequence[Case], *, noun: str, balanced: bool = False) -> dict[str, Any]:
+    """Each method's figures. Every case must have the same methods, the baseline among them."""
+    figures: dict[str, Any] = {}
+    for method in cases[0][1] if cases else []:
+        right = [outputs[method]["is_right"] for _, outputs in cases]
+        figures[method] = {
+            "n": len(cases),
+            "accuracy": fmean(right),
+            "interval": wilson(sum(right), len(right)),
+            "unparsed": sum(outputs[method]["answer"] is None for _, outputs in cases),
+        }
+        if balanced:
+            figures[method]["balanced_accuracy"] = _balanced([each for each, _ in cases], right)
+        if method != BASELINE:
+            baseline = [outputs[BASELINE]["is_right"] for _, outputs in cases]
+            figures[method]["against_few_shot"] = compare(right, baseline, noun=noun)
+    return figures
+
+
+def wilson(right: int, n: int) -> list[float]:
+    centre = (right + _Z**2 / 2) / (n + _Z**2)
+    margin = _Z * sqrt(right * (n - right) / n + _Z**2 / 4) / (n + _Z**2)
+    return [max(centre - margin, 0.0), min(centre + margin, 1.0)]
+
+
+def compare(ours: Sequence[bool], theirs: Sequence[bool], *, noun: str) -> dict[str, Any]:
+    """McNemar's exact test, and Agresti and Min's interval for a paired difference."""
+    n = len(ours)
+    won = sum(a and not b for a, b in zip(ours, theirs, strict=True))
+    lost = sum(b and not a for a, b in zip(ours, theirs, strict=True))
+    tail = sum(comb(won + lost, k) for k in range(min(won, lost) + 1))
+    p = min(2 * tail / 2 ** (won + lost), 1.0)
+    centre = (won - lost) / (n + 2)
+    margin = _Z * sqrt(won + lost + 1 - (won - lost) ** 2 / (n + 2)) / (n + 2)
+    difference = (won - lost) / n
+    finding = "no detectable difference"
+    if p < LEVEL:
+        finding = f"{abs(difference) * 100:.1f} points {'better' if won > lost else 'worse'}"
+    return {
+        "difference": difference,
+        "interval": [max(centre - margin, -1.0), min(centre + margin, 1.0)],
+        "p": p,
+        "verdict": f"{finding} on {counted(n, noun)}",
+    }
+
+
+def _balanced(expected: Sequence[str], right: Sequence[bool]) -> float | None:
+    """The mean of the classes' accuracies. With only one class it is undefined."""
+    by_class = defaultdict(list)
+    for label, is_right in zip(expected, right, strict=True):
+        by_class[label].append(is_right)
+    return fmean(map(fmean, by_class.values())) if len(by_class) > 1 else None
