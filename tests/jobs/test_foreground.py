@@ -22,8 +22,16 @@ def test_a_failure_is_a_refusal():
         run_in_foreground(start(refuse_bad_at_first, ["bad"], in_foreground=True))
 
 
+@pytest.fixture
+def at_a_terminal():
+    """A shell starts what it runs in the background, as in CI, with SIGINT ignored."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_cancels_the_job(monkeypatch, number):
+def test_an_interrupt_cancels_the_job(monkeypatch, at_a_terminal, number):
     monkeypatch.setattr("tests.jobs.kinds.store", lambda attempt: signal.raise_signal(number))
     job, handler = start(in_foreground=True), signal.getsignal(number)
     with pytest.raises(Refusal, match="was cancelled"):
