@@ -4,17 +4,21 @@ kept waiting; the first pass is what makes a bad file store nothing."""
 from contextlib import closing
 
 from accounts.refusal import Refusal
+from annotation.annotations.models import Annotation, Revision
 from annotation.imports.models import Import
 from annotation.imports.report import Report
 from annotation.imports.storing import store
 from annotation.imports.survey import Survey, open_source
 from annotation.imports.uploads import KEPT_FOR, discard
+from annotation.inserting import renew_statistics
 from annotation.projects.creating import create_project
 from annotation.projects.models import Project
+from annotation.questions.models import Chain, Question
 from annotation.text.counts import counted
 from jobs.attempts import Attempt
 
 FAULTS_IN_A_REFUSAL = 20
+ROWS_WORTH_STATISTICS = 5_000
 
 
 def run_import(attempt: Attempt) -> None:
@@ -62,4 +66,6 @@ def _store_all(attempt: Attempt, project: Project, survey: Survey) -> None:
     for batch in survey.passed():
         attempt.report(done, survey.report.rows)
         store(project, batch)
+        if not done and survey.report.rows >= ROWS_WORTH_STATISTICS:
+            renew_statistics(Question, Chain, Annotation, Revision)
         done += len(batch)

@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 
 from annotation.annotations.models import Annotation
 from annotation.imports import survey, work
@@ -8,7 +9,7 @@ from annotation.questions.models import Chain, Question
 from jobs.attempts import Attempt
 from jobs.execution import execute
 from jobs.lifecycle import cancel, retry
-from tests.imports import annotation, attempted, imported, jsonl, line, start
+from tests.imports import annotation, attempted, imported, jsonl, line, questions, start
 
 pytestmark = pytest.mark.django_db
 
@@ -80,3 +81,12 @@ def test_two_queued_imports_share_the_project_that_the_first_makes():
         execute(Attempt.claim(started.job.pk))
 
     assert Project.objects.get(name="New set").questions.count() == 2
+
+
+@pytest.mark.postgresql
+def test_a_large_import_has_the_database_sample_its_first_batch(project, monkeypatch):
+    monkeypatch.setattr(work, "ROWS_WORTH_STATISTICS", 5)
+    imported(project, questions(*(f"Is {n} odd?" for n in range(5))))
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT reltuples FROM pg_class WHERE relname = 'annotation_question'")
+        assert cursor.fetchone() == (survey.BATCH_SIZE,)
