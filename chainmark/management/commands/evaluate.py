@@ -50,8 +50,9 @@ class Command(ChainmarkCommand):
             for method, each in figures:
                 interval = "{:.1%} to {:.1%}".format(*each["interval"])
                 verdict = each.get("against_few_shot", {}).get("verdict", "")
+                unparsed = f"{each['unparsed']:,} unparsed"
                 self.stdout.write(
-                    f"  {method:<26}{each['accuracy']:>7.1%}  {interval:<17}{verdict}"
+                    f"  {method:<26}{each['accuracy']:>7.1%}  {interval:<17}{unparsed:<16}{verdict}"
                 )
         if leaked := evaluation.leaked_count:
             self.stdout.write(f"Left out as leaked: {counted(leaked, 'test question')}.")

@@ -29,6 +29,7 @@ def test_a_real_run_is_evaluated_and_a_seed_repeats_its_samples(project, tmp_pat
     assert (report["leaked"], len(report["answers"]), len(report["error_detection"])) == (1, 5, 3)
     assert report["answers"]["majority"].items() >= {"n": 1, "accuracy": 1}.items()
     assert "Left out as leaked: 1 test question." in table
+    assert "0 unparsed" in table
     assert samples == again
     assert samples[0] != samples[1]
 
