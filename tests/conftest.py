@@ -1,11 +1,14 @@
 import os
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 from django.conf import settings as django_settings
+from django.db import connection
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
 
+from jobs.repeating import repeating
 from tests import make
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -35,6 +38,16 @@ def pytest_runtest_makereport():
 @pytest.fixture(autouse=True)
 def own_files(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
+
+
+@pytest.fixture(autouse=True)
+def no_beat_within_a_transaction(monkeypatch):
+    """A job's thread cannot see a test's uncommitted rows, and would wait out SQLite's lock."""
+
+    def beating(beat, *, seconds):
+        return nullcontext() if connection.in_atomic_block else repeating(beat, seconds=seconds)
+
+    monkeypatch.setattr("jobs.execution.repeating", beating)
 
 
 @pytest.fixture(scope="session")
