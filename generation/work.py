@@ -9,6 +9,7 @@ from annotation.text.counts import counted
 from generation.catalogue import find_model
 from generation.engines.interface import Engine
 from generation.engines.loading import engine_for
+from generation.fitting import most_that_fit
 from generation.folders import own_template
 from generation.models import Generation, Item
 from generation.prompts import STOP_SEQUENCES, Example, render
@@ -57,17 +58,15 @@ def run_generation(attempt: Attempt) -> None:
 def _fit_prompt(
     item: Item, engine: Engine, template: str, examples: Sequence[Example]
 ) -> str | None:
-    """Drop worked examples until the prompt fits, since cutting it would drop the question.
+    """Whatever the model will not see is noted on the item."""
+    question, tokens = item.question, item.generation.max_new_tokens
 
-    Whatever the model will not see is noted on the item.
-    """
-    question = item.question
-    for kept in range(len(examples), -1, -1):
-        prompt = render(template, examples[:kept], question.text, question.choices)
-        if engine.fits(prompt, max_new_tokens=item.generation.max_new_tokens):
-            break
-    else:
+    def prompt_with(kept: int) -> str:
+        return render(template, examples[:kept], question.text, question.choices)
+
+    if (kept := most_that_fit(engine, prompt_with, len(examples), max_new_tokens=tokens)) is None:
         return None
+    prompt = prompt_with(kept)
     if kept < len(examples):
         item.warnings.append(f"The model had room for {counted(kept, 'worked example')}.")
     if unknown := sorted(engine.cannot_read(prompt)):

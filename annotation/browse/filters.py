@@ -74,13 +74,12 @@ class QuestionFilters(Filters):
 
 class ChainFilters(Filters):
     def fields_for(self, project: Project) -> dict[str, forms.Field]:
-        models = project.chains.exclude(model="").values_list("model", "model").distinct()
         # Not `_has`, which is negated below: PostgreSQL is slow at NOT IN on many rows.
         annotated = Q(Exists(Annotation.objects.counting().filter(chain=OuterRef("pk"))))
         return {
             "search": Search(lambda text: _holds(text) | _holds(text, "question__search_text")),
             "split": OneOf(_each(Split.choices, "question__split")),
-            "model": OneOf(_each(sorted(models), "model")),
+            "model": OneOf(_each(model_choices(project), "model")),
             "round": OneOf(
                 {
                     str(round.pk): (round.name, _is_in(round))
@@ -149,6 +148,10 @@ class AnnotationFilters(Filters):
                 label="Only",
             ),
         }
+
+
+def model_choices(project: Project) -> list[tuple[str, str]]:
+    return sorted(project.chains.exclude(model="").values_list("model", "model").distinct())
 
 
 def _each(choices: Iterable[tuple[Any, Any]], field: str) -> dict[str, Option]:

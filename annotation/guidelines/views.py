@@ -94,7 +94,7 @@ def _show(request: ProjectRequest, version: Guidelines, **more: Any) -> HttpResp
 
 def _yet_to_read(version: Guidelines) -> QuerySet[Annotator]:
     project = version.project
-    members = project.memberships.filter(roles__has=Role.ANNOTATOR).values("user")
+    members = project.members(Role.ANNOTATOR)
     return project.annotators.filter(user__in=members, guidelines_read__lt=version.number)
 
 

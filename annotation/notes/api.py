@@ -13,7 +13,7 @@ from annotation.browse.api_filters import ById
 from annotation.notes.models import Note
 from annotation.notes.reading import mark_read, visible_notes
 from annotation.notes.reports import draft_reports
-from annotation.notes.sending import reply, send_note
+from annotation.notes.sending import discard_draft, reply, send_note
 from annotation.notes.serializers import NoteSerializer, ReportsSerializer, TextSerializer
 from annotation.projects.api_access import ANNOTATORS, LEADS, ProjectViewSet
 from annotation.projects.models import Role
@@ -54,9 +54,7 @@ class Notes(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
 
     def destroy(self, request: Request, **_: Any) -> Response:
         """Discard a report that has not been sent."""
-        unsent = self.project.notes.filter(pk=self.get_object().pk, is_draft=True)
-        if not unsent.delete()[0]:
-            raise Refusal("This note has been sent already.")
+        discard_draft(self.get_object())
         return Response(status=204)
 
     @extend_schema(request=TextSerializer)

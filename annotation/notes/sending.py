@@ -18,6 +18,8 @@ from annotation.projects.models import Annotator, Project, Role
 
 logger = logging.getLogger(__name__)
 
+SENT_ALREADY = "This note has been sent already."
+
 
 @transaction.atomic
 def send_note(note: Note, *, by: User) -> Note:
@@ -26,13 +28,13 @@ def send_note(note: Note, *, by: User) -> Note:
     if not (note.text.strip() or note.review):
         raise Refusal("Write the note before you send it.")
     if note.pk and not Note.objects.filter(pk=note.pk, is_draft=True).update(is_draft=False):
-        raise Refusal("This note has been sent already.")
+        raise Refusal(SENT_ALREADY)
     if about and note.annotator is None:
         check_can_show(about.chain)
     elif about and note.annotator != about.annotator:
         raise Refusal("A note about an annotation goes to its own annotator, or to the team.")
 
-    readers = _members(note.project, Role.ANNOTATOR)
+    readers = note.project.members(Role.ANNOTATOR)
     if note.annotator:
         readers = _only(note.annotator)
     elif note.round and not about and not note.round.is_for_everyone:
@@ -46,6 +48,12 @@ def send_note(note: Note, *, by: User) -> Note:
     return note
 
 
+def discard_draft(note: Note) -> None:
+    discarded, _ = Note.objects.filter(pk=note.pk, is_draft=True).delete()
+    if not discarded:
+        raise Refusal(SENT_ALREADY)
+
+
 @transaction.atomic
 def reply(note: Note, *, annotator: Annotator, text: str, by: User) -> Note:
     """Add to one annotator's conversation with the leads. Nobody else sees it."""
@@ -56,7 +64,7 @@ def reply(note: Note, *, annotator: Annotator, text: str, by: User) -> Note:
         raise Refusal("Write the reply before you send it.")
     answer = note.replies.create(project=note.project, annotator=annotator, author=by, text=text)
     if by == annotator.user:
-        leads = _members(note.project, Role.LEAD)
+        leads = note.project.members(Role.LEAD)
         involved = Note.objects.filter(Q(pk=note.pk) | Q(parent=note)).values("author")
         _deliver(answer, leads.filter(pk__in=involved).exclude(pk=by.pk) or leads)
     else:
@@ -84,10 +92,6 @@ def _only(annotator: Annotator) -> QuerySet[User]:
     if not can_be_told(annotator):
         raise Refusal(f"{annotator} is not in the project's team, and cannot read a note.")
     return User.objects.filter(annotators=annotator)
-
-
-def _members(project: Project, role: Role) -> QuerySet[User]:
-    return User.objects.filter(pk__in=project.memberships.filter(roles__has=role).values("user"))
 
 
 def _deliver(note: Note, readers: Iterable[User]) -> None:

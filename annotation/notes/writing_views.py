@@ -12,7 +12,7 @@ from annotation.browse.views import find_annotation
 from annotation.notes.forms import NoteForm, TextForm
 from annotation.notes.models import Note
 from annotation.notes.reports import draft_reports
-from annotation.notes.sending import send_note
+from annotation.notes.sending import discard_draft, send_note
 from annotation.projects.access import ProjectRequest, requires
 from annotation.projects.models import Role
 
@@ -48,9 +48,7 @@ def edit_report(request: ProjectRequest, pk: int) -> HttpResponse:
         return redirect(note)
     form = TextForm(request.POST or None, initial={"text": note.text})
     if "discard" in request.POST:
-        discarded, _ = project.notes.filter(pk=pk, is_draft=True).delete()
-        if not discarded:
-            raise Refusal("This report has been sent already.")
+        discard_draft(note)
         return _next_report(request, f"The report for {note.annotator} is discarded.")
     if form.is_valid():
         with refusal_on(form):

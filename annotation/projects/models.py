@@ -48,6 +48,9 @@ class Project(models.Model):
         """The error types by key, retired ones included."""
         return {error_type.key: error_type for error_type in self.error_types.order_by("pk")}
 
+    def members(self, role: Role) -> models.QuerySet[User]:
+        return User.objects.filter(pk__in=self.memberships.filter(roles__has=role).values("user"))
+
 
 class ErrorType(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="error_types")

@@ -25,9 +25,7 @@ class Row:
 def team_rows(round: Round, records: list[Record]) -> list[Row]:
     """Whoever has worked in the round, and whoever in its team has yet to."""
     project = round.project
-    members = set(
-        project.memberships.filter(roles__has=Role.ANNOTATOR).values_list("user", flat=True)
-    )
+    members = set(project.members(Role.ANNOTATOR).values_list("pk", flat=True))
     named = set(round.team.values_list("pk", flat=True))
     worked = {record.annotator: record for record in records}
     to_them = Q(note__annotator=None) | Q(note__annotator__user=F("user"))

@@ -183,8 +183,8 @@ def _apply(annotation: Annotation, state: State) -> None:
 
 def _can_be_returned(annotation: Annotation) -> bool:
     """It was written in the editor, by someone who may still open that."""
-    team = annotation.project.memberships.filter(roles__has=Role.ANNOTATOR)
-    return team.filter(user__annotators__drafts__annotation=annotation).exists()
+    team = annotation.project.members(Role.ANNOTATOR)
+    return team.filter(annotators__drafts__annotation=annotation).exists()
 
 
 def _outdate(drafts: QuerySet[Draft], *, is_pending: bool = False) -> None:

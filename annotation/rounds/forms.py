@@ -3,6 +3,7 @@ from typing import Any, cast
 from django import forms
 from django.db.models import Q
 
+from annotation.browse.filters import model_choices
 from annotation.projects.models import Project, Role
 from annotation.questions.models import Split
 from annotation.rounds.models import Round
@@ -59,12 +60,10 @@ class RoundForm(forms.ModelForm):  # type: ignore[type-arg]
     def __init__(self, data: Any, *, instance: Round) -> None:
         super().__init__(data, instance=instance)
         project = instance.project
-        is_member = Q(
-            user__memberships__project=project, user__memberships__roles__has=Role.ANNOTATOR
-        )
+        is_member = Q(user__in=project.members(Role.ANNOTATOR))
         # One who has left stays on the list, or saving might open the round to everyone.
         is_named = Q(pk__in=instance.team.all()) if instance.pk else Q()
-        people = project.annotators.filter(is_member | is_named).distinct()
+        people = project.annotators.filter(is_member | is_named)
         self._offer("team", people.select_related("user").order_by("user__username"))
         self._offer("qualification", project.rounds.filter(kind=Round.Kind.QUALIFICATION))
         cast(Any, self.fields["qualification"]).empty_label = "No pass is needed"
@@ -113,8 +112,7 @@ class ChoiceForm(forms.Form):
 
     def __init__(self, data: Any, *, project: Project) -> None:
         super().__init__(data)
-        models = project.chains.exclude(model="").values_list("model", "model").distinct()
-        cast(Any, self.fields["model"]).choices = [("", "Any"), *sorted(models)]
+        cast(Any, self.fields["model"]).choices = [("", "Any"), *model_choices(project)]
 
 
 class ItemsForm(forms.Form):

@@ -12,7 +12,7 @@ def hindrances(round: Round) -> Iterator[str]:
     if round.state == Round.State.CLOSED:
         return
     project = round.project
-    members = project.memberships.filter(roles__has=Role.ANNOTATOR).values("user")
+    members = project.members(Role.ANNOTATOR)
     team = (project.annotators if round.is_for_everyone else round.team).filter(user__in=members)
     asked = round.qualification
     if asked and asked.state == Round.State.CLOSED:

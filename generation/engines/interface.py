@@ -23,4 +23,7 @@ class Engine(Protocol):
         stop: Sequence[str],
         seed: int | None = None,
     ) -> list[str]:
-        """Return each reply up to the first stop sequence: greedy, or sampled from a seed."""
+        """Return each reply up to the first stop sequence: greedy, or sampled from a seed.
+
+        Replies are stored as they come, so none may hold NUL.
+        """

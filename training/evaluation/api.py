@@ -5,7 +5,7 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api.serializers import ModelSerializer, Serializer
+from accounts.api.serializers import ModelSerializer, Serializer, Whole
 from annotation.browse.api_filters import BY_JOB, ById
 from annotation.projects.api_access import ML, InProject, ProjectViewSet
 from jobs.api import JobActions, JobSerializer
@@ -24,9 +24,7 @@ class EvaluationSettingsSerializer(Serializer):
 class EvaluationSerializer(ModelSerializer[Evaluation]):
     run = InProject(queryset=Run.objects.all())
     settings = EvaluationSettingsSerializer(default=dict)
-    limit = serializers.IntegerField(
-        min_value=1, max_value=2**31 - 1, write_only=True, required=False
-    )
+    limit = Whole(min_value=1, write_only=True, required=False)
     job = JobSerializer(read_only=True)
     report = serializers.DictField(
         read_only=True, help_text="`answers` and `error_detection`, once its job is done."

@@ -1,13 +1,14 @@
 """An engine, asked as it was trained or prompted, with its replies read back."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from annotation.formats.records import ChainRecord, Record
 from annotation.text.answers import AnswerKind, normalise_answer
 from annotation.text.chains import parse_chain
 from generation.engines.interface import Engine
+from generation.fitting import most_that_fit
 from generation.prompts import STOP_SEQUENCES, Example, render
 from training.examples import ANSWER_TEMPLATE, Pair, Task, judging_prompt
 
@@ -68,23 +69,19 @@ class Reasoner:
         return has_error, self.read_chain(question, correction.strip())
 
     def _asking(self, question: Record) -> str:
-        return self._longest_that_fits(
-            render(self.template, self.worked_answers[:kept], question.question, question.choices)
-            for kept in range(len(self.worked_answers), -1, -1)
+        worked, asked = self.worked_answers, question.question
+        return self._fitted(
+            lambda kept: render(self.template, worked[:kept], asked, question.choices), len(worked)
         )
 
     def _judging(self, question: Record, chain: ChainRecord) -> str:
         worked = [f"{pair.prompt} {pair.target}" for pair in self.worked_verdicts]
         asked = judging_prompt(Task.ERROR_TYPES, question, chain)
-        return self._longest_that_fits(
-            "\n\n".join([*worked[:kept], asked]) for kept in range(len(worked), -1, -1)
-        )
+        return self._fitted(lambda kept: "\n\n".join([*worked[:kept], asked]), len(worked))
 
-    def _longest_that_fits(self, prompts: Iterable[str]) -> str:
-        for prompt in prompts:
-            if self.engine.fits(prompt, max_new_tokens=CHAIN_TOKENS):
-                break
-        return prompt
+    def _fitted(self, prompt_with: Callable[[int], str], examples: int) -> str:
+        kept = most_that_fit(self.engine, prompt_with, examples, max_new_tokens=CHAIN_TOKENS)
+        return prompt_with(kept or 0)
 
     def _replies(self, prompts: Sequence[str], tokens: int, seed: int | None = None) -> list[str]:
         """A prompt that the model has no room for gets an empty reply, which counts as wrong."""
