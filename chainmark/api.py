@@ -24,7 +24,8 @@ from annotation.snapshots.api import Exports, Snapshots
 from generation.api import Generations
 from generation.prompt_api import Prompts
 from training.api import Runs
-from training.evaluation.api import Evaluations
+from training.evaluation.api import Evaluations, Trials
+from training.tryouts.api import Tryouts
 
 IN_A_PROJECT = [
     ("error-types", ErrorTypes),
@@ -51,6 +52,8 @@ IN_A_PROJECT = [
     ("exports", Exports),
     ("runs", Runs),
     ("evaluations", Evaluations),
+    ("trials", Trials),
+    ("tryouts", Tryouts),
 ]
 
 router = SimpleRouter(use_regex_path=False)

@@ -68,6 +68,9 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 
 # Named, not imported: only a worker's child process loads torch.
+# Checkpoints stay on the machine that trains. Its temporary folder is often too small for them.
+RUNS_ROOT = HOME / "runs"
+
 JOB_KINDS = {
     "import": "annotation.imports.work.run_import",
     "snapshot": "annotation.snapshots.work.run_snapshot",
@@ -75,6 +78,7 @@ JOB_KINDS = {
     "generation": "generation.work.run_generation",
     "training": "training.work.run_training",
     "evaluation": "training.evaluation.work.run_evaluation",
+    "tryout": "training.tryouts.work.run_tryout",
 }
 
 # Beside `chainmark`, which snapshots are stored in. Named, since some lie above `annotation`.

@@ -12,9 +12,10 @@ from annotation.browse.api_filters import BY_JOB
 from annotation.projects.access import STAFF
 from annotation.projects.api_access import ProjectViewSet
 from generation.catalogue import usable_models
+from generation.engines.names import DEFAULT_MODEL
 from generation.models import Generation
 from generation.outcome import outcome_of
-from generation.starting import DEFAULT_MODEL, start_generation
+from generation.starting import start_generation
 from jobs.api import JobActions, JobSerializer
 
 MODEL_HELP = "A name on the Hugging Face Hub, or the `model_name` of one of the project's runs."

@@ -1,12 +1,13 @@
 """The list of usable models, and what a model's name stands for."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from accounts.refusal import Refusal
 from annotation.projects.models import Project
 from generation.models import TrainedModel
+from generation.sizes import Size
 
 _NAME_PART = r"\w(?:[\w.-]{0,94}\w)?"
 _HUB_NAME = re.compile(rf"(?!.*(?:\.\.|--))(?:{_NAME_PART}/)?{_NAME_PART}", re.ASCII)
@@ -22,16 +23,28 @@ class UsableModel:
     revision: str = "main"
     stored_folder: str = ""
     local_folder: Path | None = None
+    # Known beforehand for a preset, so that a page can say what it will need.
+    size: Size | None = None
+
+
+def _flan_t5(name: str, description: str, *, millions: int, layers: int, width: int) -> UsableModel:
+    size = Size(millions * 10**6, layers, width, vocabulary=32_128, is_seq2seq=True)
+    return UsableModel(f"google/flan-t5-{name}", description, size=size)
 
 
 PRESETS = [
-    UsableModel("google/flan-t5-small", "0.3 GB, only for a trial"),
-    UsableModel("google/flan-t5-base", "1 GB, runs on a laptop"),
-    UsableModel("google/flan-t5-large", "3 GB"),
-    UsableModel("google/flan-t5-xl", "11 GB, wants a GPU"),
-    UsableModel("google/flan-t5-xxl", "45 GB, wants a large GPU"),
-    # Its main branch is twice the size.
-    UsableModel("EleutherAI/gpt-j-6b", "12 GB, wants a GPU", revision="float16"),
+    _flan_t5("small", "0.3 GB, only for a trial", millions=77, layers=16, width=512),
+    _flan_t5("base", "1 GB, runs on a laptop", millions=248, layers=24, width=768),
+    _flan_t5("large", "3 GB", millions=783, layers=48, width=1024),
+    _flan_t5("xl", "11 GB, wants a GPU", millions=2_850, layers=48, width=2048),
+    _flan_t5("xxl", "45 GB, wants a large GPU", millions=11_135, layers=48, width=4096),
+    UsableModel(
+        "EleutherAI/gpt-j-6b",
+        "12 GB, wants a GPU",
+        # Its main branch is twice the size.
+        revision="float16",
+        size=Size(6_051 * 10**6, layers=28, width=4096, vocabulary=50_400, is_seq2seq=False),
+    ),
 ]
 
 
@@ -66,13 +79,14 @@ def choose_model(project: Project, model: str | Path) -> UsableModel:
     return find_model(project, name)
 
 
-def find_model(project: Project, name: str) -> UsableModel:
-    """Look up a name that `choose_model` gave."""
+def find_model(project: Project, name: str, *, revision: str = "") -> UsableModel:
+    """Look up a name that `choose_model` gave, at the commit that was used before if one was."""
     if Path(name).is_absolute():
         return UsableModel(name, local_folder=Path(name))
     # The Hub ignores case, and another spelling must not count as another model.
     listed = {model.name.casefold(): model for model in usable_models(project)}
-    return listed.get(name.casefold(), UsableModel(name))
+    model = listed.get(name.casefold(), UsableModel(name))
+    return replace(model, revision=revision or model.revision)
 
 
 def _as_usable(trained: TrainedModel) -> UsableModel:

@@ -1,6 +1,6 @@
 """Opening a model's files. All that can be refused is refused before the weights are downloaded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -15,6 +15,7 @@ from accounts.refusal import Refusal
 from generation import hardware, hub
 from generation.catalogue import UsableModel
 from generation.folders import local_copy
+from generation.sizes import Size
 
 # T5's positions are relative, so its config sets no limit. This is what Flan-T5 was trained on.
 DEFAULT_LENGTH = 2048
@@ -57,20 +58,30 @@ class Checkpoint:
     def parameters(self) -> int:
         with self._reading(), torch.device("meta"):
             empty = self._loader.from_config(self.config, trust_remote_code=False)
-        return int(empty.num_parameters())
+        # transformers counts T5's output matrix as tied to its input's. Flan-T5's is its own.
+        is_untied = not getattr(self.config, "scale_decoder_outputs", True)
+        untied = self.config.vocab_size * self.config.hidden_size if is_untied else 0
+        return int(empty.num_parameters() + untied)
 
-    def fits(self, device: str, *, bytes_each: int) -> bool:
-        return self.parameters * bytes_each * _HEADROOM <= hardware.memory_of(device)
+    @property
+    def size(self) -> Size:
+        config = self.config.get_text_config() if not self.is_seq2seq else self.config
+        layers = config.num_hidden_layers * (2 if self.is_seq2seq else 1)
+        return Size(self.parameters, layers, config.hidden_size, config.vocab_size, self.is_seq2seq)
 
-    def require_room(self, device: str, *, bytes_each: int, to: str) -> None:
-        if not self.fits(device, bytes_each=bytes_each):
-            memory, each = hardware.memory_of(device), bytes_each * _HEADROOM
-            raise Refusal(
-                f"There is too little memory to {to} {self.name}. It needs about "
-                f"{self.parameters * each / 1e9:,.1f} GB, and this machine"
-                f"{'' if device == 'cpu' else '’s GPU'} has {memory / 1e9:,.1f} GB. "
-                f"A model of up to {memory / each / 1e6:,.0f} million parameters would fit."
-            )
+    def best_that_fits(self, device: str, dtypes: Sequence[torch.dtype]) -> torch.dtype:
+        """The first type in which the device has room to run it."""
+        memory = hardware.memory_of(device)
+        for dtype in dtypes:
+            each = dtype.itemsize * _HEADROOM
+            if self.parameters * each <= memory:
+                return dtype
+        raise Refusal(
+            f"There is too little memory to run {self.name}. It needs about "
+            f"{self.parameters * each / 1e9:,.1f} GB, and {hardware.named(device)} has "
+            f"{memory / 1e9:,.1f} GB. "
+            f"A model of up to {memory / each / 1e6:,.0f} million parameters would fit."
+        )
 
     def download(self) -> None:
         if self.commit:

@@ -1,5 +1,7 @@
 """What this machine can compute on, and how much fits there."""
 
+import os
+
 import psutil
 import torch
 
@@ -15,6 +17,15 @@ def has_bf16(device: str) -> bool:
     if device == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def devices_in_use() -> int:
+    """How many Trainer takes: a process's own under a launcher, and else every GPU in sight."""
+    return int(os.environ.get("WORLD_SIZE") or max(torch.cuda.device_count(), 1))
+
+
+def named(device: str) -> str:
+    return "this machine" if device == "cpu" else "this machine’s GPU"
 
 
 def memory_of(device: str) -> int:

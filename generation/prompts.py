@@ -56,10 +56,14 @@ def write_chain(answer: str | None, steps: Sequence[str]) -> str:
     return f"{statement} because {explanation}" if explanation else f"{statement}."
 
 
+def write_reasons_first(answer: str, steps: Sequence[str]) -> str:
+    return f"{_write_steps(steps)} So the answer is {_write_answer(answer)}.".lstrip()
+
+
 def _write_example(example: Example) -> str:
-    # Reasons first: Flan-T5 learned that order, and shown the other it answers without reasons.
-    reply = f"{_write_steps(example.steps)} So the answer is {_write_answer(example.answer)}."
-    return f"Q: {write_question(example.question, example.choices)}\nA: {reply.lstrip()}"
+    # Flan-T5 learned this order, and shown the other it answers without reasons.
+    reply = write_reasons_first(example.answer, example.steps)
+    return f"Q: {write_question(example.question, example.choices)}\nA: {reply}"
 
 
 def _write_answer(answer: str) -> str:

@@ -15,7 +15,6 @@ from generation.prompt_versions import current_prompt
 from jobs.lifecycle import start_job
 from jobs.models import ACTIVE, Queue
 
-DEFAULT_MODEL = "google/flan-t5-base"
 CHUNK = 16
 # Small, so that there is soon something to annotate.
 FIRST_CHUNK = 4

@@ -7,13 +7,14 @@ from accounts.forms import refusal_on
 from annotation.projects.access import ProjectRequest, requires
 from annotation.projects.models import Role
 from generation.catalogue import usable_models
+from generation.engines.names import DEFAULT_MODEL
 from generation.forms import GenerationForm
 from generation.models import Prompt
 from generation.outcome import outcome_of
 from generation.prompt_forms import ExampleFormSet, TemplateForm, as_initial
 from generation.prompt_versions import current_prompt, revise_prompt
 from generation.prompts import render as render_prompt
-from generation.starting import DEFAULT_MODEL, start_generation
+from generation.starting import start_generation
 from jobs.views import control
 
 PAGE = 25

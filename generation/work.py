@@ -45,7 +45,7 @@ def run_generation(attempt: Attempt) -> None:
         list(prompts.values()), max_new_tokens=generation.max_new_tokens, stop=STOP_SEQUENCES
     )
     chains = [
-        _chain(generation, engine, item.question, text, reply)
+        _chain(generation, engine, item.question, text, reply.text)
         for (item, text), reply in zip(prompts.items(), replies, strict=True)
     ]
     with attempt.finishing():

@@ -30,10 +30,14 @@ def execute(attempt: Attempt) -> None:
         attempt.fail(_explain(error))
 
 
-def _explain(error: Exception) -> str:
+def is_out_of_memory(error: Exception) -> bool:
     # torch words it differently for the CPU, CUDA and MPS, and only CUDA has a class for it.
     signs = ("out of memory", "can't allocate memory")
-    if isinstance(error, MemoryError) or any(sign in str(error) for sign in signs):
+    return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)
+
+
+def _explain(error: Exception) -> str:
+    if is_out_of_memory(error):
         return OUT_OF_MEMORY
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         return "The disk is full. Free some space, then try again."

@@ -64,12 +64,21 @@ def stop(job: Job, state: JobState, failure: str = "") -> bool:
 
 
 @transaction.atomic
-def retry(job: Job) -> None:
-    """Hand the chunks that are not done to a worker again."""
+def retry(job: Job, *, in_foreground: bool = False) -> None:
+    """Hand the chunks that are not done to a worker again, or leave them to the caller."""
     ended_early = Job.objects.filter(pk=job.pk, state__in=[JobState.FAILED, JobState.CANCELLED])
     if not ended_early.update(
-        state=JobState.WAITING, failure="", finished_at=None, in_foreground=False
+        state=JobState.WAITING, failure="", finished_at=None, in_foreground=in_foreground
     ):
         raise Refusal("Only a job that failed or was cancelled can be tried again.")
     job.chunks.update(times_lost=0)
-    transaction.on_commit(partial(wake, job))
+    if not in_foreground:
+        transaction.on_commit(partial(wake, job))
+
+
+@transaction.atomic
+def take_over(job: Job, *, in_foreground: bool) -> None:
+    """Go on with a job that is not done. Whoever had it can store nothing more."""
+    stop(job, JobState.CANCELLED)
+    retry(job, in_foreground=in_foreground)
+    job.refresh_from_db()

@@ -28,6 +28,7 @@ from tests.generation.fakes import work_through
 from training.evaluation.starting import start_evaluation
 from training.examples import Method
 from training.starting import start_run
+from training.tryouts.starting import start_tryout
 
 ANNOTATOR, LEAD, ML, ADMIN = {"annotator"}, {"lead"}, {"ml"}, {"admin"}
 STAFF, TEAM = LEAD | ML, LEAD | ANNOTATOR
@@ -91,16 +92,21 @@ def _start_jobs(project):
     work_through(export.job)
     run = start_run(project=project, method=Method.MULTITASK, snapshot=snapshot, by=None)
     run.folder, run.model_name, run.losses = f"models/{run.pk}", "trained", [[1, 2.5]]
+    run.steps = 1
     run.save()
     make.question(project, split="test")
     default_storage.save(f"{run.folder}/config.json", ContentFile(b"{}"))
+    evaluation = start_evaluation(run=run, by=None)
+    evaluation.report = {"answers": {}, "error_detection": {}}
+    evaluation.save()
     return {
         "import": imported.pk,
         "snapshot": snapshot.pk,
         "export": export.pk,
         "generation": start_generation(project=project, model="a/b", limit=1, by=None).pk,
         "run": run.pk,
-        "evaluation": start_evaluation(run=run, by=None).pk,
+        "evaluation": evaluation.pk,
+        "tryout": start_tryout(run=run, question="Do owls hunt?", by=None).pk,
     }
 
 
@@ -230,4 +236,7 @@ ROUTES = [
     *_started("run", ML, {"method": "refinement"}),
     Route("GET", "runs/{run}/download/", ML),
     *_started("evaluation", ML, {"run": lambda ids: ids["run"], "settings": {"samples": 3}}),
+    Route("GET", "evaluations/{evaluation}/comparison/", ML),
+    Route("GET", "trials/", ML),
+    *_started("tryout", ML, {"run": lambda ids: ids["run"], "question": "Do owls hunt?"}),
 ]

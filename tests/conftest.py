@@ -38,6 +38,8 @@ def pytest_runtest_makereport():
 @pytest.fixture(autouse=True)
 def own_files(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
+    # Rows' numbers start again with each test, and a run must not find another's checkpoints.
+    settings.RUNS_ROOT = tmp_path / "runs"
 
 
 @pytest.fixture(autouse=True)

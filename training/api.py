@@ -1,6 +1,6 @@
+from dataclasses import replace
 from typing import Any
 
-from django import forms
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from drf_spectacular.utils import extend_schema
@@ -16,43 +16,28 @@ from annotation.browse.api_filters import BY_JOB
 from annotation.projects.api_access import ML, InProject, ProjectViewSet
 from annotation.snapshots.models import Snapshot
 from generation.api import MODEL_HELP
-from generation.starting import DEFAULT_MODEL
 from jobs.api import JobActions, JobSerializer
 from training.archive import zipped
-from training.config import TrainingConfig
+from training.config import NO_PRESET, PRESETS, TrainingConfig
+from training.config_forms import api_fields
 from training.examples import Method
-from training.forms import SettingsForm
 from training.models import Run
 from training.starting import DEFAULT_SEED, start_run
 
 
-def fields_of(form: forms.Form, *, but: str) -> dict[str, Any]:
-    """A form's numbers, with their bounds and defaults."""
-    kinds: dict[type, Any] = {
-        forms.IntegerField: serializers.IntegerField,
-        forms.FloatField: serializers.FloatField,
-    }
-    fields: dict[str, Any] = form.fields
-    return {
-        name: kinds[type(field)](
-            min_value=field.min_value,
-            max_value=field.max_value,
-            default=field.initial,
-            allow_null=field.initial is None,
-            help_text=field.help_text,
-        )
-        for name, field in fields.items()
-        if name != but
-    }
-
-
 class SettingsSerializer(Serializer):
     def get_fields(self) -> dict[str, Any]:
-        return fields_of(SettingsForm(), but="seed")
+        return api_fields(TrainingConfig)
 
 
 class RunSerializer(ModelSerializer[Run]):
-    base_model = serializers.CharField(default=DEFAULT_MODEL, max_length=250, help_text=MODEL_HELP)
+    preset = serializers.ChoiceField(
+        list(PRESETS),
+        required=False,
+        write_only=True,
+        help_text="It gives the base model and the settings that you leave out.",
+    )
+    base_model = serializers.CharField(required=False, max_length=250, help_text=MODEL_HELP)
     snapshot = InProject(
         queryset=Snapshot.objects.all(),
         required=False,
@@ -66,14 +51,19 @@ class RunSerializer(ModelSerializer[Run]):
         read_only=True,
         help_text="Pairs of a step and the loss up to it.",
     )
+    validation_losses = serializers.ListField(
+        child=serializers.ListField(), read_only=True, help_text="The same, at each checkpoint."
+    )
 
     class Meta:
         model = Run
         read_only_fields = [
-            *("base_revision", "hardware", "example_count", "truncated_count", "model_name")
+            *("base_revision", "hardware", "example_count", "truncated_count", "model_name"),
+            *("memory_estimate", "steps", "kept_step"),
         ]
         fields = [
-            *("id", "method", "base_model", "snapshot", "settings", "seed", "job", "losses"),
+            *("id", "method", "preset", "base_model", "snapshot", "settings", "seed", "job"),
+            *("losses", "validation_losses"),
             *read_only_fields,
         ]
 
@@ -89,12 +79,13 @@ class Runs(ListModelMixin, RetrieveModelMixin, JobActions, ProjectViewSet):
     def create(self, request: Request, **_: Any) -> Response:
         """Start a job that fine-tunes a model on a snapshot."""
         given = self.read(RunSerializer)
+        preset = PRESETS.get(given.get("preset", ""), NO_PRESET)
         run = start_run(
             project=self.project,
             method=Method(given["method"]),
-            model=given["base_model"],
+            model=given.get("base_model", preset.model),
             snapshot=given.get("snapshot"),
-            config=TrainingConfig(**given["settings"]),
+            config=replace(preset.config, **given["settings"]),
             seed=given["seed"],
             by=self.user,
         )

@@ -1,45 +1,132 @@
-from dataclasses import dataclass, field
+"""The settings of a run."""
+
+from dataclasses import dataclass, fields
 from math import ceil
+
+from generation.engines.names import DEFAULT_MODEL
+from training.declaring import number, setting, switch
+
+FULL_RATE, LORA_RATE = 1e-4, 1e-3
 
 
 @dataclass(frozen=True)
-class TrainingConfig:
-    """The settings of a run. The launch form and the command take their help from here."""
+class Recipe:
+    """What a run learns from. With every switch off, it is what the study did."""
 
-    epochs: int = field(
-        default=2, metadata={"label": "Epochs", "help": "How often it goes through the examples."}
+    skip_flagged: bool = switch(
+        "Leave out flagged annotations", "One that fails any check gives no example."
     )
-    min_steps: int = field(
-        default=30,
-        metadata={
-            "label": "Fewest steps",
-            "help": "A handful of annotations is repeated until the run is this long.",
-        },
+    right_answers_only: bool = switch(
+        "Learn only right answers",
+        "A correction is not learned if its answer is not the reference. Its errors still are.",
     )
-    max_steps: int | None = field(
-        default=None,
-        metadata={"label": "Most steps", "help": "Stop here, even in the middle of an epoch."},
+    balance_classes: bool = switch(
+        "Weight the rare class", "Clean and flawed chains each carry half the loss of judging."
     )
-    batch_size: int = field(
-        default=8,
-        metadata={"label": "Batch size", "help": "Examples a step. Lower it if memory runs out."},
+    corrections_as_clean: bool = switch(
+        "Show corrections as clean chains",
+        "It may teach refinement to stop, at some cost to error detection.",
     )
-    learning_rate: float = field(
-        default=1e-4,
-        metadata={
-            "label": "Learning rate",
-            "help": "Its peak, after the first tenth of the steps. Then it falls to zero.",
-        },
+    subquestions: bool = switch("Learn to write subquestions", "As a further task.")
+    answer_last: bool = switch(
+        "Put the answer after the steps", "So that the answer can follow from them."
     )
-    max_prompt_tokens: int = field(
-        default=384,
-        metadata={"label": "Longest prompt", "help": "In tokens. A longer one is truncated."},
-    )
-    max_target_tokens: int = field(
-        default=192,
-        metadata={"label": "Longest target", "help": "In tokens. A longer one is truncated."},
+    plain_verdict: bool = switch(
+        "Judge with a yes or a no",
+        "In multitask, one short task takes the place of error types and descriptions.",
     )
 
-    def steps_for(self, examples: int) -> int:
-        steps = max(self.epochs * ceil(examples / self.batch_size), self.min_steps)
+
+@dataclass(frozen=True)
+class TrainingConfig(Recipe):
+    epochs: int = number(2, "Epochs", "How often it goes through the examples.", within=(1, 100))
+    min_steps: int = number(
+        30,
+        "Fewest steps",
+        "A handful of annotations is repeated until the run is this long.",
+        within=(1, 10_000),
+    )
+    max_steps: int | None = number(
+        None, "Most steps", "Stop here, even in the middle of an epoch.", within=(1, 10**7)
+    )
+    batch_size: int = number(
+        8, "Batch size", "Examples at once on a device. Lower it to save memory.", within=(1, 512)
+    )
+    accumulation: int = number(
+        1, "Batches a step", "More give a steadier step in the same memory.", within=(1, 64)
+    )
+    learning_rate: float | None = number(
+        None,
+        "Learning rate",
+        f"Its peak, a tenth of the way in. By default {FULL_RATE}, or {LORA_RATE} with LoRA.",
+        within=(1e-9, 1),
+    )
+    lora_rank: int = number(
+        0, "LoRA rank", "0 trains every weight. 16 trains small adapters.", within=(0, 256)
+    )
+    dropout: bool = switch("Use dropout", "The base model’s own. It slows a CPU by a third.")
+    gradient_checkpointing: bool = switch(
+        "Gradient checkpointing", "Far less memory for a batch, in a third more time."
+    )
+    max_prompt_tokens: int = number(
+        384, "Longest prompt", "In tokens. A longer one is truncated.", within=(1, 2**17)
+    )
+    max_target_tokens: int = number(
+        192, "Longest target", "In tokens. A longer one is truncated.", within=(1, 2**17)
+    )
+    validation_share: float = number(
+        0.1,
+        "Validation share",
+        "Of the questions. They pick the checkpoint, and later tune the evaluation.",
+        within=(0, 0.5),
+    )
+    checkpoints: int = number(
+        4, "Checkpoints", "How often it validates, and saves where it is.", within=(1, 1_000)
+    )
+    report_to: str = setting(
+        "",
+        "Report to",
+        "Trainer’s report_to, such as tensorboard or wandb,mlflow. The worker needs each package.",
+        max_length=100,
+    )
+
+    @property
+    def peak_rate(self) -> float:
+        return self.learning_rate or (LORA_RATE if self.lora_rank else FULL_RATE)
+
+    def steps_for(self, examples: int, *, devices: int = 1) -> int:
+        each_step = self.batch_size * self.accumulation * devices
+        steps = max(ceil(self.epochs * examples / each_step), self.min_steps)
         return min(steps, self.max_steps or steps)
+
+
+SWITCHES = [each.name for each in fields(Recipe)]
+
+
+@dataclass(frozen=True)
+class Preset:
+    label: str
+    model: str
+    config: TrainingConfig
+
+
+NO_PRESET = Preset("The defaults", DEFAULT_MODEL, TrainingConfig())
+PRESETS = {
+    "laptop": Preset(
+        "A laptop with 8 GB",
+        "google/flan-t5-base",
+        TrainingConfig(lora_rank=16, batch_size=4, accumulation=2, epochs=1),
+    ),
+    "gpu": Preset(
+        "A GPU with 24 GB",
+        "google/flan-t5-xl",
+        TrainingConfig(
+            lora_rank=16,
+            batch_size=16,
+            learning_rate=5e-4,
+            epochs=3,
+            dropout=True,
+            gradient_checkpointing=True,
+        ),
+    ),
+}

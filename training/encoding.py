@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
+from training.batching import Lengths
 from training.config import TrainingConfig
 from training.examples import Pair
 
@@ -13,16 +14,28 @@ IGNORED = -100
 _CUE = 8
 
 
+class Example(TypedDict):
+    input_ids: list[int]
+    labels: list[int]
+    weight: float
+
+
 @dataclass(frozen=True)
 class Encoded:
-    examples: list[dict[str, list[int]]]
+    examples: list[Example]
     truncated: int
+
+
+def lengths_of(example: Example) -> Lengths:
+    return len(example["input_ids"]), len(example["labels"])
 
 
 def encode(
     pairs: Sequence[Pair], tokenizer: Any, config: TrainingConfig, *, is_seq2seq: bool, length: int
 ) -> Encoded:
     """Tokenise pairs for a model that takes `length` tokens."""
+    if not pairs:
+        return Encoded([], 0)
     prompts = tokenizer([pair.prompt for pair in pairs]).input_ids
     if is_seq2seq:
         targets = tokenizer(text_target=[pair.target for pair in pairs]).input_ids
@@ -36,14 +49,12 @@ def encode(
         prompt_room = min(config.max_prompt_tokens, length - target_room)
 
     examples, truncated = [], 0
-    for prompt, target in zip(prompts, targets, strict=True):
+    for pair, prompt, target in zip(pairs, prompts, targets, strict=True):
         truncated += len(prompt) > prompt_room or len(target) > target_room
         prompt, target = _shortened(prompt, prompt_room), target[:target_room]
-        if is_seq2seq:
-            examples.append({"input_ids": prompt, "labels": target})
-        else:
-            labels = [IGNORED] * len(prompt) + target
-            examples.append({"input_ids": prompt + target, "labels": labels})
+        if not is_seq2seq:
+            prompt, target = prompt + target, [IGNORED] * len(prompt) + target
+        examples.append(Example(input_ids=prompt, labels=target, weight=pair.weight))
     return Encoded(examples, truncated)
 
 

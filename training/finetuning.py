@@ -1,34 +1,37 @@
-"""Full fine-tuning with transformers' Trainer. It knows no job and no row."""
+"""Fine-tuning, in full or with LoRA. It knows no job and no row."""
 
 import math
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import (
-    DataCollatorForSeq2Seq,
-    PrinterCallback,
-    Trainer,
-    TrainerCallback,
-    TrainingArguments,
-)
+from transformers import DataCollatorForSeq2Seq, PrinterCallback, TrainingArguments, set_seed
+from transformers.integrations import get_reporting_integration_callbacks
 
 from accounts.refusal import Refusal
 from generation import hardware
+from generation.catalogue import UsableModel
 from generation.checkpoints import Checkpoint
+from training import adapting
+from training.batching import by_length, training_order
 from training.config import TrainingConfig
-from training.encoding import Encoded, encode
+from training.encoding import Encoded, Example, encode, lengths_of
 from training.examples import Pair
+from training.memory import memory_to_train
+from training.trainer import LastStep, Reporter, Watcher, WeightedTrainer
+from training.workspace import latest_checkpoint
 
-# In fp32: a weight, its gradient and AdamW's two averages.
-BYTES_PER_PARAMETER = 16
-MOST_LOSSES = 200
+MOST_LOSSES = 100
 WARM_UP = 0.1
 
-# Called with the steps done and all steps, and with a step and its loss.
-OnStep = Callable[[int, int], None]
-OnLoss = Callable[[int, float], None]
+
+def memory_for(model: UsableModel, config: TrainingConfig) -> tuple[int, int]:
+    """What a run would take here, and what there is. Only the model's config is downloaded."""
+    device = hardware.best_device()
+    needed = memory_to_train(Checkpoint(model).size, config, has_bf16=hardware.has_bf16(device))
+    return needed, hardware.memory_of(device)
 
 
 class FineTuning:
@@ -36,75 +39,126 @@ class FineTuning:
         self.base, self.config, self.seed = base, config, seed
         self.device = hardware.best_device()
         self.uses_bf16 = hardware.has_bf16(self.device)
-        base.require_room(self.device, bytes_each=BYTES_PER_PARAMETER, to="train")
+        self.memory = memory_to_train(base.size, config, has_bf16=self.uses_bf16)
+        self._require_room()
+        self._report_to = _integrations(config.report_to)
         base.download()
         self.tokenizer = base.load_tokenizer()
         # Padding on the left would shift a causal model's positions.
         self.tokenizer.padding_side = "right"
-        # The weights stay in fp32 even under bf16, in which small updates would round to nothing.
-        self.model = base.load_model(torch.float32)
+        self.model = self._load()
 
     def encode(self, pairs: Sequence[Pair]) -> Encoded:
         is_seq2seq, length = self.base.is_seq2seq, self.base.length
         return encode(pairs, self.tokenizer, self.config, is_seq2seq=is_seq2seq, length=length)
 
-    def train(self, encoded: Encoded, folder: Path, *, on_step: OnStep, on_loss: OnLoss) -> None:
-        """Train, and leave a standard Hugging Face folder. A callback stops it by raising."""
-        trainer = Trainer(
+    def train(
+        self,
+        examples: Sequence[Example],
+        validation: Sequence[Example],
+        folder: Path,
+        watcher: Watcher | None,
+    ) -> int:
+        """Train, from the folder's latest checkpoint if it has one. Return the step that it kept.
+
+        That is the checkpoint with the lowest validation loss, or without validation the last.
+        """
+        config, devices = self.config, hardware.devices_in_use()
+        steps = config.steps_for(len(examples), devices=devices)
+        size = min(config.batch_size, len(examples))
+        order = training_order(
+            [lengths_of(each) for each in examples],
+            size=size,
+            batches=steps * config.accumulation * devices,
+            seed=self.seed,
+        )
+        trainer = WeightedTrainer(
             model=self.model,
-            args=self._arguments(folder, self.config.steps_for(len(encoded.examples))),
-            train_dataset=encoded.examples,
+            args=self._arguments(folder, steps=steps, size=size, validates=bool(validation)),
+            train_dataset=[examples[index] for index in order],
+            eval_dataset=sorted(validation, key=lambda each: by_length(lengths_of(each))),
             processing_class=self.tokenizer,
             data_collator=DataCollatorForSeq2Seq(self.tokenizer),
-            callbacks=[_Reporter(on_step, on_loss)],
+            callbacks=[LastStep(), *([Reporter(watcher)] if watcher else [])],
         )
         trainer.remove_callback(PrinterCallback)
-        trainer.train()
+        trainer.train(resume_from_checkpoint=latest_checkpoint(folder))
         self.model = trainer.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False)
+        return int(trainer.state.best_global_step or steps)
+
+    def save(self, folder: Path) -> None:
+        """Leave a standard Hugging Face folder, which needs neither Chainmark nor peft."""
+        if self.config.lora_rank:
+            # It finds that Flan-T5's embeddings are not tied, which they never were.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                self.model = self.model.merge_and_unload()
         # Trainer turns the cache off, and a model saved so would write slowly ever after.
         self.model.config.use_cache = True
         self.model.eval().save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
-    def _arguments(self, folder: Path, steps: int) -> TrainingArguments:
+    def _require_room(self) -> None:
+        if self.memory > (memory := hardware.memory_of(self.device)):
+            raise Refusal(
+                f"There is too little memory to train {self.base.name}. It needs about "
+                f"{self.memory / 1e9:,.1f} GB, and {hardware.named(self.device)} has "
+                f"{memory / 1e9:,.1f} GB. LoRA, gradient checkpointing, a smaller batch and a "
+                "smaller model each need less."
+            )
+
+    def _load(self) -> Any:
+        # Weights that learn stay in fp32, since in bf16 a small update would round to nothing.
+        rank = self.config.lora_rank
+        model = self.base.load_model(torch.bfloat16 if rank and self.uses_bf16 else torch.float32)
+        adapting.fuse_activations(model)
+        if not self.config.dropout:
+            adapting.disable_dropout(model)
+        # Adapters start from random numbers.
+        set_seed(self.seed)
+        if rank:
+            return adapting.with_lora(model, rank=rank, is_seq2seq=self.base.is_seq2seq)
+        return model
+
+    def _arguments(self, folder: Path, *, steps: int, size: int, validates: bool) -> Any:
+        between_checkpoints = math.ceil(steps / self.config.checkpoints)
         return TrainingArguments(
             output_dir=str(folder),
             max_steps=steps,
-            per_device_train_batch_size=self.config.batch_size,
-            learning_rate=self.config.learning_rate,
+            per_device_train_batch_size=size,
+            per_device_eval_batch_size=size,
+            gradient_accumulation_steps=self.config.accumulation,
+            activation_checkpointing=self.config.gradient_checkpointing,
+            learning_rate=self.config.peak_rate,
             warmup_steps=int(steps * WARM_UP),
-            train_sampling_strategy="group_by_length",
+            train_sampling_strategy="sequential",
+            remove_unused_columns=False,
+            label_names=["labels"],
             seed=self.seed,
             use_cpu=self.device == "cpu",
             bf16=self.uses_bf16,
             dataloader_pin_memory=self.device == "cuda",
+            ddp_find_unused_parameters=False,
             logging_steps=math.ceil(steps / MOST_LOSSES),
             logging_first_step=True,
             # Or a loss that is no number is reported as the last one that was.
             logging_nan_inf_filter=False,
-            save_strategy="no",
-            report_to="none",
+            eval_strategy="steps" if validates else "no",
+            eval_steps=between_checkpoints,
+            save_steps=between_checkpoints,
+            # The latest, and the best beside it.
+            save_total_limit=1,
+            load_best_model_at_end=validates,
+            report_to=self._report_to,
             disable_tqdm=True,
         )
 
 
-class _Reporter(TrainerCallback):  # type: ignore[misc]
-    def __init__(self, on_step: OnStep, on_loss: OnLoss) -> None:
-        self._on_step, self._on_loss = on_step, on_loss
-
-    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        self._on_step(0, state.max_steps)
-
-    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        control.should_log |= state.global_step == state.max_steps
-        self._on_step(state.global_step, state.max_steps)
-
-    def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, float], **_: Any) -> None:
-        if "loss" not in logs:
-            return
-        if not math.isfinite(logs["loss"]):
-            raise Refusal(
-                f"The loss stopped being a number at step {state.global_step:,}. "
-                "Start a run with a lower learning rate."
-            )
-        self._on_loss(state.global_step, logs["loss"])
+def _integrations(report_to: str) -> list[str]:
+    """Start each once, to learn before the download whether its package is here."""
+    names = report_to.replace(",", " ").split()
+    try:
+        for callback in get_reporting_integration_callbacks(names):
+            callback()
+    except (ValueError, RuntimeError, ImportError) as error:
+        raise Refusal(f"The run cannot report to {report_to}. {error}") from error
+    return names

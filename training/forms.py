@@ -1,4 +1,3 @@
-from dataclasses import fields
 from typing import Any
 
 from django import forms
@@ -7,12 +6,14 @@ from annotation.projects.models import Project
 from annotation.snapshots.models import Snapshot
 from annotation.text.counts import counted
 from generation.catalogue import usable_models
+from generation.engines.names import DEFAULT_MODEL
 from generation.forms import ModelChoiceForm
-from generation.starting import DEFAULT_MODEL
-from training.config import TrainingConfig
+from training.config import SWITCHES, TrainingConfig
+from training.config_forms import ConfigForm
+from training.declaring import LARGEST_SEED
 from training.examples import Method
 from training.models import METHODS
-from training.starting import DEFAULT_SEED, LARGEST_SEED
+from training.starting import DEFAULT_SEED
 
 
 class SnapshotField(forms.ModelChoiceField):  # type: ignore[type-arg]
@@ -32,46 +33,31 @@ class RunForm(ModelChoiceForm):
     )
     field_order = ["method", "snapshot"]
 
-    def __init__(self, *args: Any, project: Project) -> None:
-        super().__init__(*args, models=usable_models(project), initial={"model": DEFAULT_MODEL})
+    def __init__(self, *args: Any, project: Project, model: str = DEFAULT_MODEL) -> None:
+        super().__init__(*args, models=usable_models(project), initial={"model": model})
         self.fields["model"].label = "Base model"
         snapshot = self.fields["snapshot"]
         assert isinstance(snapshot, SnapshotField)
         snapshot.queryset = project.snapshots.exclude(frozen_at=None).order_by("-pk")
 
 
-class SettingsForm(forms.Form):
-    """A field for each of TrainingConfig's. One that is left empty takes its default."""
+class SettingsForm(ConfigForm[TrainingConfig]):
+    defaults = TrainingConfig()
 
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        for setting in fields(TrainingConfig):
-            described: dict[str, Any] = {
-                "label": setting.metadata["label"],
-                "help_text": setting.metadata["help"],
-                "initial": setting.default,
-                "required": False,
-            }
-            if setting.type is float:
-                field = forms.FloatField(min_value=1e-9, max_value=1, **described)
-                self.fields[setting.name] = field
-            else:
-                whole = forms.IntegerField(min_value=1, max_value=10**7, **described)
-                self.fields[setting.name] = whole
-        self.fields["seed"] = forms.IntegerField(
-            min_value=0,
-            max_value=LARGEST_SEED,
-            initial=DEFAULT_SEED,
-            required=False,
-            help_text="It fixes the order of the examples and the dropout.",
-        )
-
-    @property
-    def config(self) -> TrainingConfig:
-        given = {name: value for name, value in self.cleaned_data.items() if value}
-        given.pop("seed", None)
-        return TrainingConfig(**given)
+    seed = forms.IntegerField(
+        min_value=0,
+        max_value=LARGEST_SEED,
+        initial=DEFAULT_SEED,
+        required=False,
+        help_text="It fixes the order of the examples, the adapters’ start and the dropout.",
+    )
 
     @property
     def chosen_seed(self) -> int:
         return int(self.cleaned_data["seed"] or DEFAULT_SEED)
+
+    def switches(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name in SWITCHES]
+
+    def others(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in (*SWITCHES, "seed")] + [self["seed"]]

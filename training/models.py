@@ -1,14 +1,18 @@
+from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
+from filelock import BaseFileLock, FileLock
 
 from annotation.formats.records import ChainRecord, Record
 from annotation.projects.models import Project
 from annotation.questions.models import Chain, Question
 from annotation.snapshots.models import Snapshot
 from generation.models import Prompt
-from jobs.models import Job
+from jobs.models import Job, JobState
 from training.config import TrainingConfig
 from training.evaluation.config import EvaluationConfig
 from training.examples import Method
@@ -18,6 +22,7 @@ EVALUATED = [
     *("majority", "always_error", "few_shot", "multitask", "self_consistency"),
     *("weighted_self_consistency", "refinement"),
 ]
+SECTIONS = {"answers": "Answers", "error_detection": "Error detection"}
 # The two answers in error detection.
 FLAWED, CLEAN = "error", "no error"
 
@@ -36,9 +41,14 @@ class Run(models.Model):
     hardware = models.CharField(max_length=40, blank=True)
     example_count = models.PositiveIntegerField(default=0)
     truncated_count = models.PositiveIntegerField(default=0)
+    memory_estimate = models.PositiveBigIntegerField(default=0, help_text="In bytes.")
+    validation_questions = models.ManyToManyField(Question, related_name="+")
+    steps = models.PositiveIntegerField(default=0)
     losses = models.JSONField(default=list, help_text="Pairs of a step and the loss up to it.")
+    validation_losses = models.JSONField(default=list, help_text="The same, at each checkpoint.")
 
     # Known once it is done.
+    kept_step = models.PositiveIntegerField(default=0, help_text="Whose weights the model has.")
     model_name = models.CharField(max_length=100, blank=True)
     folder = models.TextField(blank=True, help_text="What the result's keys begin with.")
 
@@ -61,9 +71,27 @@ class Run(models.Model):
         return self.losses[-1][1] if self.losses else None
 
     @property
+    def validation_loss(self) -> float | None:
+        """The lowest so far."""
+        return min((loss for _, loss in self.validation_losses), default=None)
+
+    @property
+    def workspace(self) -> Path:
+        return Path(settings.RUNS_ROOT, f"run-{self.pk}")
+
+    @property
+    def workspace_lock(self) -> BaseFileLock:
+        return FileLock(self.workspace.with_suffix(".lock"))
+
+    @property
     def writes_chains(self) -> bool:
         """A refinement model only corrects a chain that it is given."""
         return self.method == Method.MULTITASK
+
+
+class EvaluationQuerySet(models.QuerySet["Evaluation"]):
+    def finished(self) -> "EvaluationQuerySet":
+        return self.filter(job__state=JobState.DONE)
 
 
 class Evaluation(models.Model):
@@ -75,7 +103,18 @@ class Evaluation(models.Model):
     leaked_count = models.PositiveIntegerField(
         help_text="Test questions that it leaves out, since they repeat a training question."
     )
+
+    # Known once it is done.
     report = models.JSONField(default=dict)
+    tuning = models.JSONField(
+        default=dict, help_text="The weight and the threshold, and how many trials chose each."
+    )
+    computed_with = models.CharField(max_length=60, blank=True, help_text="Engine and precision.")
+    baseline = models.CharField(
+        max_length=32, blank=True, help_text="The same where `few_shot` is the same."
+    )
+
+    objects = EvaluationQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"Evaluation {self.pk}"
@@ -88,33 +127,61 @@ class Evaluation(models.Model):
         return EvaluationConfig(**self.settings)
 
     @property
-    def sections(self) -> list[tuple[str, list[tuple[str, Any]]]]:
-        titles = {"answers": "Answers", "error_detection": "Error detection"}
+    def sections(self) -> list[tuple[str, str, list[tuple[str, Any]]]]:
+        """Each one's key, title and figures by method."""
         return [
-            (title, _in_order(self.report[key]))
-            for key, title in titles.items()
+            (key, title, _in_order(self.report[key]))
+            for key, title in SECTIONS.items()
             if self.report.get(key)
         ]
 
 
+class TrialQuerySet(models.QuerySet["Trial"]):
+    def reported(self) -> "TrialQuerySet":
+        """Those that a report's figures are of. The others only tuned something."""
+        is_measured = Q(is_validation=False) | Q(evaluation__settings__on_validation=True)
+        return self.filter(is_measured, evaluation__job__state=JobState.DONE).order_by("pk")
+
+
 class Trial(models.Model):
-    """A test question to answer, or with a chain, an annotator's judgement to match."""
+    """A question to answer, or with a chain, an annotator's judgement to match."""
 
     evaluation = models.ForeignKey(Evaluation, models.CASCADE, related_name="trials")
     question = models.ForeignKey(Question, models.CASCADE, related_name="+")
     chain = models.ForeignKey(Chain, models.CASCADE, null=True, related_name="+")
+    is_validation = models.BooleanField(default=False)
     expected = models.TextField()
     outputs = models.JSONField(default=dict, help_text="A `scoring.Output` for each method.")
+
+    objects = TrialQuerySet.as_manager()
 
     @property
     def outputs_in_order(self) -> list[tuple[str, Any]]:
         return _in_order(self.outputs)
 
-    def as_record(self) -> Record:
-        record = Record(question=self.question.text, choices=self.question.choices)
-        if chain := self.chain:
-            record.chain = ChainRecord(text=chain.text, answer=chain.answer, steps=chain.steps)
-        return record
+    def as_question(self) -> Record:
+        return Record(question=self.question.text, choices=self.question.choices)
+
+    def as_answered(self) -> tuple[Record, ChainRecord]:
+        chain = self.chain
+        assert chain is not None
+        written = ChainRecord(text=chain.text, answer=chain.answer, steps=chain.steps)
+        return self.as_question(), written
+
+
+class Tryout(models.Model):
+    """A question that someone typed for a run's model. It joins none of the project's data."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tryouts")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="tryouts")
+    job = models.OneToOneField(Job, models.PROTECT, related_name="tryout")
+    question = models.TextField()
+    choices = models.JSONField(default=list)
+    chains = models.JSONField(
+        default=list,
+        help_text="Each with its text, answer, steps and `probability` of an error. The last "
+        "holds the answer; a refinement model's trace comes before it.",
+    )
 
 
 def _in_order(by_method: dict[str, Any]) -> list[tuple[str, Any]]:

@@ -1,7 +1,9 @@
 from dataclasses import asdict
+from itertools import count
 from pathlib import Path
 
 from django.db import transaction
+from filelock import Timeout
 
 from accounts.models import User
 from accounts.refusal import Refusal
@@ -9,16 +11,15 @@ from annotation.annotations.models import Revision
 from annotation.projects.models import Project
 from annotation.questions.models import Split
 from annotation.snapshots.models import Snapshot
-from generation.catalogue import choose_model
-from generation.starting import DEFAULT_MODEL
-from jobs.lifecycle import start_job
-from jobs.models import Queue
+from generation.catalogue import choose_model, find_model
+from generation.engines.names import DEFAULT_MODEL
+from jobs.lifecycle import start_job, take_over
+from jobs.models import JobState, Queue
 from training.config import TrainingConfig
 from training.examples import Method
 from training.models import Run
 
 DEFAULT_SEED = 0
-LARGEST_SEED = 2**31 - 1
 
 
 @transaction.atomic
@@ -34,7 +35,9 @@ def start_run(
     in_foreground: bool = False,
 ) -> Run:
     """Fine-tune a model on a snapshot, by default on a new one of everything that counts."""
-    base = choose_model(project, model)
+    base, config = choose_model(project, model), config or TrainingConfig()
+    if config.plain_verdict and method != Method.MULTITASK:
+        raise Refusal("Only multitask can judge with a yes or a no. Refinement names the errors.")
     if snapshot is None:
         _require_annotations(project)
         snapshot = Snapshot.objects.create(project=project)
@@ -48,10 +51,40 @@ def start_run(
         snapshot=snapshot,
         method=method,
         base_model=base.name,
-        settings=asdict(config or TrainingConfig()),
+        settings=asdict(config),
         seed=seed,
         job=start_job(kind="training", queue=Queue.GPU, by=by, in_foreground=in_foreground),
     )
+
+
+def repeat_run(run: Run, *, by: User | None) -> Run:
+    """Train the same again with a seed that no run on its snapshot has had."""
+    used = set(run.snapshot.runs.values_list("seed", flat=True))
+    return start_run(
+        project=run.project,
+        method=Method(run.method),
+        model=find_model(run.project, run.base_model).local_folder or run.base_model,
+        snapshot=run.snapshot,
+        config=run.config,
+        seed=next(seed for seed in count() if seed not in used),
+        by=by,
+    )
+
+
+def resume_run(run: Run, *, in_foreground: bool = False) -> None:
+    """Go on from the latest checkpoint, even if a killed command has left the job "running".
+
+    A run that waits for a worker can be taken up in this way too.
+    """
+    if run.job.state == JobState.DONE:
+        raise Refusal(f"{run} is done already.")
+    if run.job.state == JobState.RUNNING and not run.job.in_foreground:
+        raise Refusal(f"{run} is with a worker, which resumes it unaided. Or cancel it first.")
+    try:
+        with run.workspace_lock.acquire(blocking=False):
+            take_over(run.job, in_foreground=in_foreground)
+    except Timeout:
+        raise Refusal(f"{run} is still training in another process.") from None
 
 
 def _require_annotations(project: Project) -> None:

@@ -1,19 +1,23 @@
-from dataclasses import fields
-
 from django.core.paginator import Paginator
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST
 
 from accounts.forms import refusal_on
 from annotation.annotations.models import Revision
 from annotation.projects.access import ProjectRequest, requires
-from annotation.projects.models import Role
+from annotation.projects.models import Project, Role
+from generation.catalogue import find_model
 from jobs.views import control
 from training.archive import zipped
-from training.chart import loss_chart
+from training.charts import loss_chart
+from training.config import NO_PRESET, PRESETS
+from training.config_forms import described
 from training.forms import RunForm, SettingsForm
-from training.starting import start_run
+from training.memory import memory_to_train
+from training.starting import repeat_run, start_run
+from training.tryouts.forms import TryoutForm
 
 PAGE = 25
 
@@ -21,8 +25,9 @@ PAGE = 25
 @requires(Role.ML)
 def runs(request: ProjectRequest) -> HttpResponse:
     project = request.project
-    form = RunForm(request.POST or None, project=project)
-    settings_form = SettingsForm(request.POST or None)
+    preset = PRESETS.get(request.GET.get("preset", ""), NO_PRESET)
+    form = RunForm(request.POST or None, project=project, model=preset.model)
+    settings_form = SettingsForm(request.POST or None, defaults=preset.config)
     if form.is_valid() and settings_form.is_valid():
         with refusal_on(form):
             started = start_run(
@@ -40,6 +45,10 @@ def runs(request: ProjectRequest) -> HttpResponse:
     context = {
         "form": form,
         "settings_form": settings_form,
+        "presets": {"": NO_PRESET} | PRESETS,
+        "preset": preset,
+        "estimate": _estimate(project, form, settings_form),
+        "can_compare": project.evaluations.finished().count() > 1,
         "has_annotations": Revision.objects.counting().filter(annotation__project=project).exists(),
         "page": page,
         "is_live": any(each.job.is_active for each in page),
@@ -48,20 +57,47 @@ def runs(request: ProjectRequest) -> HttpResponse:
 
 
 @requires(Role.ML)
+@require_POST
+def memory(request: ProjectRequest) -> HttpResponse:
+    """The estimate under the launch form, as that is being filled in."""
+    forms = RunForm(request.POST, project=request.project), SettingsForm(request.POST)
+    return render(request, "training/memory.html", {"estimate": _estimate(request.project, *forms)})
+
+
+def _estimate(project: Project, form: RunForm, settings_form: SettingsForm) -> int | None:
+    """Only a preset's size is known without fetching anything."""
+    if not form.is_bound:
+        model, config = form.initial["model"], settings_form.defaults
+    elif form.is_valid() and settings_form.is_valid():
+        model, config = form.chosen_model, settings_form.config
+    else:
+        return None
+    size = find_model(project, model).size
+    return memory_to_train(size, config) if size else None
+
+
+@requires(Role.ML)
 def run(request: ProjectRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(request.project.runs.select_related("job", "snapshot"), pk=pk)
     if request.method == "POST":
         control(request, run.job)
         return redirect(run)
-    config = run.config
     context = {
         "run": run,
         "job": run.job,
         "evaluations": run.evaluations.select_related("job").order_by("pk"),
-        "chart": loss_chart(run.losses, steps=config.steps_for(run.example_count)),
-        "settings": {each.metadata["label"]: getattr(config, each.name) for each in fields(config)},
+        "chart": loss_chart(run.losses, run.validation_losses, steps=run.steps),
+        "settings": described(run.config) | {"Learning rate": run.config.peak_rate},
+        "validation_count": run.validation_questions.count(),
+        "tryout_form": TryoutForm(kind=request.project.kind),
     }
     return render(request, "training/run.html", context)
+
+
+@requires(Role.ML)
+@require_POST
+def repeat(request: ProjectRequest, pk: int) -> HttpResponse:
+    return redirect(repeat_run(get_object_or_404(request.project.runs, pk=pk), by=request.user))
 
 
 @requires(Role.ML)

@@ -1,45 +1,52 @@
 """The job: a snapshot in, a fine-tuned model out."""
 
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
 
-from django.conf import settings
-
 from accounts.refusal import Refusal
+from annotation.formats.records import Record
 from annotation.questions.holding_out import claim_for_training
 from annotation.snapshots.freezing import freeze
 from annotation.text.counts import counted
+from annotation.text.fingerprints import question_fingerprint
+from generation import hardware
 from generation.catalogue import add_trained_model, find_model
 from generation.checkpoints import Checkpoint, unknown_characters
 from generation.engines.loading import unload
 from generation.folders import delete_folder, store_folder, write_notes
 from jobs.attempts import Attempt, Superseded
-from training.encoding import Encoded
+from training import launching, workspace
+from training.card import write_card
+from training.encoding import Example
 from training.examples import ANSWER_TEMPLATE, Method, training_pairs
 from training.finetuning import FineTuning
 from training.models import Run
+from training.validation import split_off
 
 
 def run_training(attempt: Attempt) -> None:
     run = attempt.job.run
     freeze(run.snapshot, attempt)
-    # The model comes first: a run that cannot load it must not mark questions as trained on.
-    tuning = _load(attempt, run)
-    encoded = _examples(attempt, run, tuning)
+    folder = run.workspace
+    # An attempt that was superseded may take a step to notice.
+    with run.workspace_lock:
+        workspace.clear_abandoned(folder.parent)
+        # The model comes first: a run that cannot load it must not mark questions as trained on.
+        tuning = _load(attempt, run)
+        examples, validation = _examples(attempt, run, tuning)
 
-    def record_loss(step: int, loss: float) -> None:
-        attempt.check()
-        run.losses.append([step, round(loss, 4)])
-        run.save(update_fields=["losses"])
+        attempt.begin("Training")
+        launching.lead(
+            launching.Orders(tuning.base.folder, run.config, run.seed, examples, validation, folder)
+        )
+        run.kept_step = tuning.train(examples, validation, folder, _Recorder(attempt, run))
 
-    attempt.begin("Training")
-    with _scratch_folder(run) as local:
-        tuning.train(encoded, local, on_step=attempt.report, on_loss=record_loss)
         attempt.begin("Storing the model")
-        _keep(attempt, run, local)
+        tuning.save(folder / "result")
+        _keep(attempt, run, folder / "result")
+        workspace.clear(folder)
 
 
 def _load(attempt: Attempt, run: Run) -> FineTuning:
@@ -47,33 +54,86 @@ def _load(attempt: Attempt, run: Run) -> FineTuning:
     attempt.report(0, 0)
     # This process may still hold the model of a generation.
     unload()
-    base = Checkpoint(find_model(run.project, run.base_model))
+    base = Checkpoint(find_model(run.project, run.base_model, revision=run.base_revision))
     tuning = FineTuning(base, run.config, seed=run.seed)
 
     attempt.check()
-    run.base_revision = base.commit or ""
-    run.hardware = f"{tuning.device.upper()}, {'bf16' if tuning.uses_bf16 else 'fp32'}"
-    run.losses = []
-    run.save(update_fields=["base_revision", "hardware", "losses"])
+    devices = hardware.devices_in_use()
+    computing = f"{devices} × " * (devices > 1) + tuning.device.upper()
+    computing += ", bf16" if tuning.uses_bf16 else ", fp32"
+    if computing != run.hardware:
+        # A step of other hardware holds other examples.
+        workspace.clear(run.workspace)
+    run.base_revision, run.hardware = base.commit or "", computing
+    run.memory_estimate = tuning.memory
+    run.save(update_fields=["base_revision", "hardware", "memory_estimate"])
+    attempt.log(f"It should take up to {tuning.memory / 1e9:,.1f} GB of memory.")
     return tuning
 
 
-def _examples(attempt: Attempt, run: Run, tuning: FineTuning) -> Encoded:
+def _examples(
+    attempt: Attempt, run: Run, tuning: FineTuning
+) -> tuple[list[Example], list[Example]]:
     records = claim_for_training(run.project, run.snapshot.records())
-    if not (pairs := list(training_pairs(records, Method(run.method)))):
+    learned, held = split_off(records, run.config.validation_share)
+    method = Method(run.method)
+    if not (pairs := training_pairs(learned, method, run.config)):
         raise Refusal(
             f"{run.snapshot} gives no examples. Training needs an annotation of a question in the "
-            "train split, and refinement one whose correction has an answer."
+            "train split that the run’s switches let through, and refinement one whose "
+            "correction has an answer."
         )
     encoded = tuning.encode(pairs)
+    validation = tuning.encode(training_pairs(held, method, run.config))
     run.example_count, run.truncated_count = len(pairs), encoded.truncated
     run.save(update_fields=["example_count", "truncated_count"])
+    _note_validation(attempt, run, held)
 
     attempt.log(f"{counted(len(pairs), 'example')}, {encoded.truncated:,} of them truncated.")
     characters = {character for pair in pairs for character in pair.prompt + pair.target}
     if unknown := sorted(unknown_characters(tuning.tokenizer, " ".join(characters))):
         attempt.log(f"The model can neither read nor write: {' '.join(unknown[:40])}")
-    return encoded
+    return encoded.examples, validation.examples
+
+
+def _note_validation(attempt: Attempt, run: Run, held: Sequence[Record]) -> None:
+    marks = {question_fingerprint(record.question, record.choices) for record in held}
+    run.validation_questions.set(run.project.questions.filter(fingerprint__in=marks))
+    if marks:
+        attempt.log(f"{counted(len(marks), 'question')} are set aside for validation.")
+    elif run.config.validation_share:
+        attempt.log("There are too few questions for a validation part. The last step is kept.")
+
+
+@dataclass
+class _Recorder:
+    attempt: Attempt
+    run: Run
+
+    def began(self, step: int, steps: int) -> None:
+        """Forget the losses of the steps that will be taken again."""
+        for curve in (self.run.losses, self.run.validation_losses):
+            curve[:] = [point for point in curve if point[0] <= step]
+        self.run.steps = steps
+        self._save()
+        if step:
+            self.attempt.log(f"Resuming from the checkpoint of step {step:,}.")
+        self.attempt.report(step, steps)
+
+    def stepped(self, step: int, steps: int) -> None:
+        self.attempt.report(step, steps)
+
+    def trained(self, step: int, loss: float) -> None:
+        self.run.losses.append([step, round(loss, 4)])
+        self._save()
+
+    def validated(self, step: int, loss: float) -> None:
+        self.run.validation_losses.append([step, round(loss, 4)])
+        self._save()
+
+    def _save(self) -> None:
+        self.attempt.check()
+        self.run.save(update_fields=["steps", "losses", "validation_losses"])
 
 
 def _keep(attempt: Attempt, run: Run, local: Path) -> None:
@@ -90,10 +150,11 @@ def _keep(attempt: Attempt, run: Run, local: Path) -> None:
         settings=run.settings,
         seed=run.seed,
     )
+    write_card(local, run)
     store_folder(local, run.folder)
     try:
         with attempt.finishing():
-            run.save(update_fields=["model_name", "folder"])
+            run.save(update_fields=["model_name", "folder", "kept_step"])
             if run.writes_chains:
                 add_trained_model(
                     project=run.project,
@@ -104,13 +165,3 @@ def _keep(attempt: Attempt, run: Run, local: Path) -> None:
     except Superseded:
         delete_folder(run.folder)
         raise
-
-
-@contextmanager
-def _scratch_folder(run: Run) -> Iterator[Path]:
-    """A place in the home: the system's temporary folder is often too small for a model."""
-    folder = settings.HOME / "scratch" / f"run-{run.pk}"
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)

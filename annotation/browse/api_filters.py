@@ -25,6 +25,8 @@ OPEN_ENDED = {
     "round": "A round's id.",
     "annotator": "An annotator's id.",
     "snapshot": "A snapshot's id.",
+    "run": "A run's id.",
+    "evaluation": "An evaluation's id.",
     "parent": "The id of the note that was replied to.",
     "model": "A model's name.",
     "type": "An error type's key, or `none`.",

@@ -23,8 +23,13 @@ def as_answer(answer: str | None) -> str:
 
 
 @register.filter
-def percent(share: float | None) -> str:
-    return UNDEFINED if share is None else f"{share:.0%}"
+def percent(share: float | None, decimals: int = 0) -> str:
+    return UNDEFINED if share is None else f"{share:.{decimals}%}"
+
+
+@register.filter
+def gigabytes(size: int) -> str:
+    return f"{size / 1e9:,.1f} GB"
 
 
 @register.filter

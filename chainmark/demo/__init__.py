@@ -15,7 +15,8 @@ from annotation.rounds.lifecycle import move
 from annotation.rounds.models import Round
 from annotation.rounds.planning import create_round
 from annotation.text.answers import AnswerKind
-from generation.starting import DEFAULT_MODEL, start_generation
+from generation.engines.names import DEFAULT_MODEL
+from generation.starting import start_generation
 from jobs.foreground import run_in_foreground
 from jobs.lifecycle import retry
 from jobs.models import JobState

@@ -2,18 +2,21 @@
 
 import gc
 import json
-from argparse import ArgumentParser, ArgumentTypeError
-from typing import Any
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
-from django.forms import Form
+from django.forms import BooleanField, CharField, ChoiceField, Form
 
 from accounts.refusal import Refusal
 from annotation.projects.models import Project
 from chainmark.preparing import prepare_home
 from jobs.foreground import run_in_foreground
 from jobs.models import Job
+
+Filled = TypeVar("Filled", bound=Form)
 
 
 class ChainmarkCommand(BaseCommand):
@@ -61,15 +64,28 @@ def add_queue_option(parser: ArgumentParser) -> None:
 
 
 def add_form_options(parser: ArgumentParser, form: Form) -> None:
-    """A flag for each of a form's numbers, so that the page and the command take the same."""
+    """A flag for each of a form's fields, so that the page and the command take the same."""
     for name, field in form.fields.items():
-        default = "" if field.initial is None else f" (default: {field.initial})"
-        parser.add_argument(_flag(name), metavar="N", help=f"{field.help_text}{default}")
+        if isinstance(field, BooleanField):
+            said = f"{field.label}. {field.help_text}"
+            parser.add_argument(_flag(name), action=BooleanOptionalAction, help=said)
+            continue
+        said = f"{field.help_text}" + f" (default: {field.initial})" * bool(field.initial)
+        if isinstance(field, ChoiceField):
+            choices = [str(value) for value, _ in field.choices]  # type: ignore[misc,union-attr]
+            parser.add_argument(_flag(name), choices=choices, help=said)
+        else:
+            metavar = "TEXT" if isinstance(field, CharField) else "N"
+            parser.add_argument(_flag(name), metavar=metavar, help=said)
 
 
-def check_options(form: Form) -> None:
+def filled_in(kind: Callable[..., Filled], options: dict[str, Any]) -> Filled:
+    """A form as the flags fill it. A flag that is left out keeps its field's initial value."""
+    initial = {name: field.initial for name, field in kind().fields.items()}
+    form = kind(initial | {name: options[name] for name in initial if options[name] is not None})
     for name, (error, *_) in form.errors.items():
         raise Refusal(f"{_flag(name)}: {error}")
+    return form
 
 
 def _flag(setting: str) -> str:

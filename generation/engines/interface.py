@@ -1,9 +1,29 @@
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Protocol
+
+TEMPERATURE, TOP_K = 0.7, 40
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    # It ran into the token limit.
+    is_cut_off: bool = False
+
+    @classmethod
+    def read(cls, written: str, *, stop: Sequence[str], has_ended: bool) -> "Reply":
+        """Take what a model wrote up to the first stop sequence, in a form that can be stored."""
+        text = written
+        for sequence in stop:
+            text = text.partition(sequence)[0]
+        # A byte-level model can write NUL, which PostgreSQL cannot store.
+        storable = text.strip().replace("\0", "\N{REPLACEMENT CHARACTER}")
+        return cls(storable, is_cut_off=not has_ended and text == written)
 
 
 class Engine(Protocol):
-    """A model that is ready to write."""
+    """A model that is ready to write. It takes any number of prompts, and batches them itself."""
 
     @property
     def settings(self) -> dict[str, str | None]:
@@ -22,8 +42,8 @@ class Engine(Protocol):
         max_new_tokens: int,
         stop: Sequence[str],
         seed: int | None = None,
-    ) -> list[str]:
-        """Return each reply up to the first stop sequence: greedy, or sampled from a seed.
+    ) -> list[Reply]:
+        """Reply to each prompt: greedily, or sampled from a seed."""
 
-        Replies are stored as they come, so none may hold NUL.
-        """
+    def log_likelihoods(self, prompts: Sequence[str], openings: Sequence[str]) -> list[list[float]]:
+        """For each prompt, the log-probability that the reply begins with each of the openings."""

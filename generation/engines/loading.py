@@ -3,23 +3,43 @@
 import gc
 from collections.abc import Callable
 
+from accounts.refusal import Refusal
 from generation.catalogue import UsableModel
 from generation.engines.interface import Engine
+from generation.engines.names import AUTO, CTRANSLATE2
 
-_loaded: dict[UsableModel, Engine] = {}
+_loaded: dict[tuple[UsableModel, str], Engine] = {}
 
 
-def engine_for(model: UsableModel, *, announce: Callable[[str], None]) -> Engine:
-    if model not in _loaded:
+def engine_for(model: UsableModel, name: str = AUTO, *, announce: Callable[[str], None]) -> Engine:
+    if (model, name) not in _loaded:
         unload()
-        # Only now, since importing torch takes seconds that the job's page should account for.
-        announce("Starting")
-        from generation.engines.transformers import TransformersEngine
-
-        _loaded[model] = TransformersEngine(model, announce=announce)
-    return _loaded[model]
+        _loaded[model, name] = _load(model, name, announce)
+    return _loaded[model, name]
 
 
 def unload() -> None:
     _loaded.clear()
     gc.collect()
+
+
+def _load(model: UsableModel, name: str, announce: Callable[[str], None]) -> Engine:
+    # Only now, since importing torch takes seconds that the job's page should account for.
+    announce("Starting")
+    from generation import hardware
+    from generation.checkpoints import Checkpoint
+    from generation.engines.converting import PRECISIONS, precision_for
+    from generation.engines.ctranslate2 import CTranslate2Engine
+    from generation.engines.transformers import TransformersEngine
+
+    announce(f"Fetching {model.name}")
+    checkpoint = Checkpoint(model)
+    wants_cpu = name == CTRANSLATE2 or (name == AUTO and hardware.best_device() == "cpu")
+    if wants_cpu and (precision := precision_for(checkpoint)):
+        return CTranslate2Engine(checkpoint, precision, announce=announce)
+    if name == CTRANSLATE2:
+        raise Refusal(
+            f"CTranslate2 cannot run {model.name} here. It takes a {', '.join(PRECISIONS)} model "
+            "that fits in memory twice over. Choose transformers as the engine."
+        )
+    return TransformersEngine(checkpoint, announce=announce)

@@ -1,31 +1,35 @@
-"""Runs a sequence-to-sequence or a causal model in this process."""
+"""Runs any sequence-to-sequence or causal model, on a GPU where there is one."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
 
 import torch
 
 from generation import hardware
-from generation.catalogue import UsableModel
-from generation.checkpoints import Checkpoint, unknown_characters
+from generation.checkpoints import Checkpoint
+from generation.engines.interface import TEMPERATURE, TOP_K, Reply
+from generation.engines.local import LocalEngine, Tokens
+from jobs.execution import is_out_of_memory
 
-SAMPLING = {"do_sample": True, "temperature": 0.7, "top_k": 40, "top_p": 1.0}
+Result = TypeVar("Result")
+
+BATCH_SIZES = {"cpu": 16, "mps": 32, "cuda": 128}
+SAMPLING = {"do_sample": True, "temperature": TEMPERATURE, "top_k": TOP_K, "top_p": 1.0}
 
 
-class TransformersEngine:
-    def __init__(self, model: UsableModel, *, announce: Callable[[str], None]) -> None:
-        announce(f"Fetching {model.name}")
-        self.checkpoint = checkpoint = Checkpoint(model)
+class TransformersEngine(LocalEngine):
+    def __init__(self, checkpoint: Checkpoint, *, announce: Callable[[str], None]) -> None:
         device = hardware.best_device()
         dtypes = hardware.dtypes_for(device, is_seq2seq=checkpoint.is_seq2seq)
-        checkpoint.require_room(device, bytes_each=dtypes[-1].itemsize, to="run")
-        dtype = next(each for each in dtypes if checkpoint.fits(device, bytes_each=each.itemsize))
-        checkpoint.download()
+        dtype = checkpoint.best_that_fits(device, dtypes)
+        super().__init__(checkpoint)
 
-        announce(f"Loading {model.name} on {device.upper()}")
-        self.tokenizer = checkpoint.load_tokenizer()
+        announce(f"Loading {checkpoint.name} on {device.upper()}")
         # A causal model goes on from the last position, so that must not be padding.
         self.tokenizer.padding_side = "right" if checkpoint.is_seq2seq else "left"
         self.model = checkpoint.load_model(dtype).to(device)
+        self.batch_size = BATCH_SIZES[device]
 
     @property
     def settings(self) -> dict[str, str | None]:
@@ -35,13 +39,6 @@ class TransformersEngine:
             "revision": self.checkpoint.commit,
         }
 
-    def fits(self, prompt: str, *, max_new_tokens: int) -> bool:
-        reply = 0 if self.checkpoint.is_seq2seq else max_new_tokens
-        return len(self.tokenizer(prompt).input_ids) + reply <= self.checkpoint.length
-
-    def cannot_read(self, text: str) -> set[str]:
-        return unknown_characters(self.tokenizer, text)
-
     def complete(
         self,
         prompts: Sequence[str],
@@ -49,34 +46,83 @@ class TransformersEngine:
         max_new_tokens: int,
         stop: Sequence[str],
         seed: int | None = None,
-    ) -> list[str]:
-        if not prompts:
-            return []
-        batch = self.tokenizer(
-            list(prompts), padding=True, return_token_type_ids=False, return_tensors="pt"
-        ).to(self.model.device)
-        is_causal = not self.checkpoint.is_seq2seq
+    ) -> list[Reply]:
         if seed is not None:
             torch.manual_seed(seed)
-        with torch.inference_mode():
-            tokens = self.model.generate(
-                **batch,
-                max_new_tokens=max_new_tokens,
-                **({"do_sample": False} if seed is None else SAMPLING),
-                num_beams=1,
-                pad_token_id=self.tokenizer.pad_token_id,
-                # A sequence-to-sequence model ends its reply unaided.
-                stop_strings=list(stop) if stop and is_causal else None,
-                tokenizer=self.tokenizer,
+        decoding = {"do_sample": False} if seed is None else SAMPLING
+        write = partial(self._write, stop=stop, max_new_tokens=max_new_tokens, **decoding)
+        return self._in_batches(write, prompts)
+
+    def log_likelihoods(self, prompts: Sequence[str], openings: Sequence[str]) -> list[list[float]]:
+        score = self._score_apart if self.checkpoint.is_seq2seq else self._score_following
+        encoded = [self._encode_opening(each) for each in openings]
+        return self._in_batches(partial(score, openings=encoded), prompts)
+
+    def _in_batches(
+        self, work: Callable[[list[Tokens]], list[Result]], prompts: Sequence[str]
+    ) -> list[Result]:
+        """The longest first: neighbours need little padding, and a lack of memory shows early."""
+        encoded = [self._encode(prompt) for prompt in prompts]
+        waiting = sorted(range(len(encoded)), key=lambda index: -len(encoded[index]))
+        results: dict[int, Result] = {}
+        while batch := waiting[len(results) : len(results) + self.batch_size]:
+            try:
+                with torch.inference_mode():
+                    results.update(zip(batch, work([encoded[each] for each in batch]), strict=True))
+            except (RuntimeError, MemoryError) as error:
+                if len(batch) == 1 or not is_out_of_memory(error):
+                    raise
+                self.batch_size = len(batch) // 2
+        return [results[index] for index in range(len(encoded))]
+
+    def _write(self, prompts: list[Tokens], *, stop: Sequence[str], **decoding: Any) -> list[Reply]:
+        batch, is_causal = self._padded(prompts), not self.checkpoint.is_seq2seq
+        tokens = self.model.generate(
+            **batch,
+            **decoding,
+            num_beams=1,
+            pad_token_id=self.tokenizer.pad_token_id,
+            # A sequence-to-sequence model ends its reply unaided.
+            stop_strings=list(stop) if stop and is_causal else None,
+            tokenizer=self.tokenizer,
+        )
+        # What comes first is the prompt, or the decoder's own start.
+        replies = tokens[:, batch.input_ids.shape[1] if is_causal else 1 :].tolist()
+        ends = {self.tokenizer.eos_token_id, self.tokenizer.pad_token_id}
+        return [
+            Reply.read(
+                self._decode(reply),
+                stop=stop,
+                has_ended=len(reply) < decoding["max_new_tokens"] or reply[-1] in ends,
             )
-        if is_causal:
-            tokens = tokens[:, batch.input_ids.shape[1] :]
-        replies = self.tokenizer.batch_decode(tokens, skip_special_tokens=True)
-        return [storable_reply(reply, stop) for reply in replies]
+            for reply in replies
+        ]
+
+    def _score_apart(self, prompts: list[Tokens], openings: list[Tokens]) -> list[list[float]]:
+        """The encoder reads the prompts once for all openings."""
+        batch = self._padded(prompts)
+        read = {"encoder_outputs": self.model.get_encoder()(**batch)}
+        columns = []
+        for opening in openings:
+            labels = torch.tensor([opening] * len(prompts), device=self.model.device)
+            logits = self.model(**read, attention_mask=batch.attention_mask, labels=labels).logits
+            columns.append(_log_probability(logits, opening))
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def _score_following(self, prompts: list[Tokens], openings: list[Tokens]) -> list[list[float]]:
+        columns = []
+        for opening in openings:
+            batch = self._padded([prompt + opening[:-1] for prompt in prompts])
+            # Or the padding on the left would count among the positions.
+            positions = (batch.attention_mask.cumsum(1) - 1).clamp(min=0)
+            logits = self.model(**batch, position_ids=positions, logits_to_keep=len(opening)).logits
+            columns.append(_log_probability(logits[:, -len(opening) :], opening))
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def _padded(self, prompts: list[Tokens]) -> Any:
+        batch = self.tokenizer.pad({"input_ids": prompts}, return_tensors="pt")
+        return batch.to(self.model.device)
 
 
-def storable_reply(text: str, stop: Sequence[str]) -> str:
-    for sequence in stop:
-        text = text.partition(sequence)[0]
-    # A byte-level model can write NUL, which PostgreSQL cannot store.
-    return text.strip().replace("\0", "\N{REPLACEMENT CHARACTER}")
+def _log_probability(logits: torch.Tensor, tokens: Tokens) -> list[float]:
+    return list(logits.float().log_softmax(-1)[:, range(len(tokens)), tokens].sum(1).tolist())

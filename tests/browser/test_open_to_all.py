@@ -6,7 +6,11 @@ from playwright.sync_api import expect
 
 from annotation.annotations.models import Annotation
 from tests import make
+from tests.generation.fakes import work_through
 from tests.pages import busy_site
+from tests.training import scripted
+from training.examples import Method
+from training.tryouts.starting import start_tryout
 
 pytestmark = pytest.mark.browser
 
@@ -58,6 +62,23 @@ def test_axe_finds_nothing_on_any_page_of_a_dark_phone(transactional_db, project
         for address in pages:
             page.goto(address)
             found[address] = faults(page)
+    assert {address: each for address, each in found.items() if each} == {}
+
+
+def test_axe_finds_nothing_in_a_run_or_its_reports(
+    transactional_db, project, ml, page_of, monkeypatch
+):
+    scripted.engines(monkeypatch)
+    finished_run = scripted.finished_runs(project)
+    scripted.evaluated(finished_run(Method.REFINEMENT))
+    report = [scripted.evaluated(finished_run(seed=seed)) for seed in (0, 1)][-1]
+    work_through(start_tryout(run=report.run, question="Can an emu swim?", by=None).job)
+    run, found = report.run.get_absolute_url(), {}
+    models, page = "/p/trivia/models/", page_of(ml, viewport=PHONE, color_scheme="dark")
+    for address in [models, f"{models}compare/", run, f"{run}try/", report.get_absolute_url()]:
+        page.goto(address)
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        found[address] = faults(page)
     assert {address: each for address, each in found.items() if each} == {}
 
 

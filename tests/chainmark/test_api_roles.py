@@ -75,6 +75,10 @@ TWINS = {
     "runs": "POST runs/",
     "run": "POST runs/{run}/job/cancel/",
     "run_download": "GET runs/{run}/download/",
+    "run_memory": "POST runs/",
+    "run_repeat": "POST runs/",
+    "try_it": "POST tryouts/",
+    "compare_runs": "GET evaluations/{evaluation}/comparison/",
     "evaluate": "POST evaluations/",
     "evaluation": "POST evaluations/{evaluation}/job/cancel/",
 }

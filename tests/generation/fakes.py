@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from generation.engines.interface import Reply
 from jobs.attempts import Attempt
 from jobs.execution import execute
 
@@ -13,6 +14,8 @@ class ScriptedEngine:
     replies: dict = field(default_factory=dict)
     length: int = 10_000
     batches: list = field(default_factory=list)
+    # By a key in the same way: the log-odds of the first opening against the second.
+    odds: dict = field(default_factory=dict)
     settings = {"engine": "scripted", "dtype": "float32", "revision": "abc123"}
 
     def fits(self, prompt, *, max_new_tokens):
@@ -23,7 +26,11 @@ class ScriptedEngine:
 
     def complete(self, prompts, *, max_new_tokens, stop, seed=None):
         self.batches.append(prompts)
-        return [self._reply(prompt) for prompt in prompts]
+        return [Reply(self._reply(prompt)) for prompt in prompts]
+
+    def log_likelihoods(self, prompts, openings):
+        scripted = ([odds for key, odds in self.odds.items() if key in it] for it in prompts)
+        return [[next(iter(odds), 0) - 9, -9] for odds in scripted]
 
     def _reply(self, prompt):
         scripted = (reply for key, reply in self.replies.items() if key in prompt)

@@ -1,16 +1,19 @@
 import json
+from dataclasses import replace
 
 import pytest
 from transformers import BertConfig, GPTJConfig, ViTConfig
 
 from accounts.refusal import Refusal
-from generation.catalogue import UsableModel
-from generation.engines.transformers import TransformersEngine
+from generation.catalogue import PRESETS, UsableModel
+from generation.checkpoints import Checkpoint
+from generation.engines.loading import engine_for, unload
 from tests.generation.fakes import tiny_gptj
 
 
-def load(folder):
-    return TransformersEngine(UsableModel("it", local_folder=folder), announce=lambda _: None)
+def load(folder, engine="auto"):
+    unload()
+    return engine_for(UsableModel("it", local_folder=folder), engine, announce=lambda _: None)
 
 
 @pytest.mark.parametrize("config", [BertConfig(architectures=["BertForMaskedLM"]), ViTConfig()])
@@ -30,11 +33,11 @@ def test_refuses_a_model_too_large_from_its_config_alone(tmp_path, monkeypatch):
 def test_takes_bf16_where_only_that_fits(tmp_path, monkeypatch):
     monkeypatch.setattr("generation.hardware.best_device", lambda: "cpu")
     monkeypatch.setattr("generation.hardware.has_bf16", lambda device: False)
-    roomy = load(tiny_gptj(tmp_path))
+    roomy = load(tiny_gptj(tmp_path), "transformers")
     assert roomy.settings["dtype"] == "float32"
     room = 3 * roomy.checkpoint.parameters
     monkeypatch.setattr("generation.hardware.memory_of", lambda device: room)
-    assert load(tmp_path).settings["dtype"] == "bfloat16"
+    assert load(tmp_path, "transformers").settings["dtype"] == "bfloat16"
 
 
 def test_refuses_a_model_that_brings_its_own_code(tmp_path):
@@ -64,3 +67,19 @@ def test_says_when_weights_are_missing(tmp_path):
     config.save_pretrained(tmp_path)
     with pytest.raises(Refusal, match=r"lack some weights, such as transformer\.h\.2"):
         load(tmp_path)
+
+
+def assert_listed_size(preset, model):
+    size = Checkpoint(model).size
+    assert preset.size == replace(size, parameters=round(size.parameters, -6))
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("preset", PRESETS[:3], ids=lambda preset: preset.name)
+def test_a_preset_has_the_size_that_is_listed(preset):
+    assert_listed_size(preset, preset)
+
+
+def test_gptj_has_the_size_that_is_listed(tmp_path):
+    GPTJConfig().save_pretrained(tmp_path)
+    assert_listed_size(PRESETS[-1], UsableModel("gptj", local_folder=tmp_path))

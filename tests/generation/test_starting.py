@@ -1,7 +1,8 @@
 import pytest
 
 from accounts.refusal import Refusal
-from generation.starting import DEFAULT_MODEL, start_generation
+from generation.engines.names import DEFAULT_MODEL
+from generation.starting import start_generation
 from jobs.lifecycle import cancel
 from tests import make
 

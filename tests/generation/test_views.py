@@ -2,9 +2,10 @@ import pytest
 from django.urls import reverse
 
 from annotation.text.answers import AnswerKind
+from generation.engines.names import DEFAULT_MODEL
 from generation.prompt_versions import current_prompt
 from generation.prompts import Example
-from generation.starting import DEFAULT_MODEL, start_generation
+from generation.starting import start_generation
 from tests import make
 from tests.generation.fakes import work_through
 

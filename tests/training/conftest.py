@@ -2,6 +2,7 @@ import pytest
 
 from tests import make
 from tests.generation.fakes import tiny_gptj
+from tests.training import scripted
 from training.config import TrainingConfig
 from training.examples import Method
 from training.starting import start_run
@@ -17,10 +18,21 @@ def start(project, base):
     """`start()` starts a short run of a tiny model on one annotation."""
     make.annotation(make.chain(project))
 
-    def start(method=Method.MULTITASK, **options):
-        config = TrainingConfig(max_steps=3)
+    def start(method=Method.MULTITASK, config=None, **options):
+        config = config or TrainingConfig(max_steps=3)
         return start_run(
             project=project, method=method, model=base, config=config, by=None, **options
         )
 
     return start
+
+
+@pytest.fixture
+def engines(monkeypatch):
+    return scripted.engines(monkeypatch)
+
+
+@pytest.fixture
+def finished_run(project):
+    """`finished_run()` is a run for scripted engines, in a project with a test split."""
+    return scripted.finished_runs(project)

@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -7,7 +7,7 @@ import pytest
 from tests import make
 from tests.api import Caller
 from tests.generation.fakes import work_through
-from training.config import TrainingConfig
+from training.config import PRESETS, TrainingConfig
 
 
 def test_a_run_names_its_snapshot_model_seed_and_every_setting(project, ml):
@@ -38,3 +38,10 @@ def test_a_finished_run_has_its_losses_and_its_model(start, ml):
     assert caller.get("generations/models/")[0]["name"] == shown["model_name"]
     archive = ZipFile(BytesIO(caller.send("GET", f"runs/{run.pk}/download/").getvalue()))
     assert any(name.endswith("/model.safetensors") for name in archive.namelist())
+
+
+def test_a_preset_gives_what_the_caller_leaves_out(project, ml):
+    make.annotation(make.chain(project))
+    run = Caller(ml).post("runs/", method="multitask", preset="gpu", settings={"dropout": False})
+    assert run["base_model"] == PRESETS["gpu"].model
+    assert run["settings"] == asdict(replace(PRESETS["gpu"].config, dropout=False))

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from annotation.formats.records import Record
 from annotation.text.answers import AnswerKind
 from annotation.text.chains import ParsedChain, parse_chain
+from training.config import Recipe
 from training.examples import NO_ERROR, Method, Pair, Task, pairs_of, training_pairs
 
 CHAIN = {"answer": "yes", "steps": ["Emus are birds.", "All birds\nfly."]}
@@ -31,7 +34,9 @@ def targets(*records, method=Method.MULTITASK):
 
 
 def test_multitask_has_three_tasks_each_under_its_own_instruction():
-    assert list(training_pairs([record(FLAWED)], Method.MULTITASK)) == [
+    pairs = training_pairs([record(FLAWED)], Method.MULTITASK)
+    assert [pair.has_error for pair in pairs] == [None, True, True]
+    assert [replace(pair, has_error=None) for pair in pairs] == [
         Pair(
             Task.ANSWER, "Answer the question, and explain why.\n\nQ: Can emus fly?\nA:", CORRECTION
         ),
@@ -83,3 +88,58 @@ def test_nothing_is_learned_from_what_an_annotation_left_empty():
     assert targets(bare) == ["The explanation has these errors: factual error."]
     assert targets(bare, method=Method.REFINEMENT) == []
     assert targets(Record(question="Has it a chain?")) == []
+
+
+def learned(*annotations, method=Method.MULTITASK, **switches):
+    return training_pairs([record(each) for each in annotations], method, Recipe(**switches))
+
+
+def test_a_flagged_annotation_can_be_left_out():
+    flagged = CLEAN | {"flags": ["clean_but_edited"]}
+    assert learned(FLAWED, flagged, skip_flagged=True) == learned(FLAWED)
+
+
+def test_a_wrong_correction_can_be_left_out_while_its_errors_are_learned():
+    wrong = FLAWED | {"flags": ["answer_disagrees"]}
+    assert learned(wrong, right_answers_only=True) == learned(FLAWED)[1:]
+    assert learned(wrong, method=Method.REFINEMENT, right_answers_only=True) == []
+
+
+def test_weighted_classes_carry_half_each_of_a_task_that_judges():
+    pairs = learned(FLAWED, FLAWED, FLAWED, CLEAN, balance_classes=True)
+    weights = {task: [pair.weight for pair in pairs if pair.task == task] for task in Task}
+    assert weights[Task.ERROR_TYPES] == pytest.approx([2 / 3, 2 / 3, 2 / 3, 2])
+    assert weights[Task.ANSWER] == [1] * 4
+    assert learned(FLAWED, balance_classes=True) == learned(FLAWED)
+
+
+def test_a_correction_can_be_shown_as_a_clean_chain():
+    _, added = learned(FLAWED, method=Method.REFINEMENT, corrections_as_clean=True)
+    assert "Answer: no\nStep 1: Emus are birds.\nStep 2: They are flightless." in added.prompt
+    assert added.target == f"{NO_ERROR} {CORRECTION}"
+    assert [pair.target for pair in learned(FLAWED, corrections_as_clean=True)[3:]] == [
+        NO_ERROR
+    ] * 2
+
+
+@pytest.mark.parametrize("annotation", [CLEAN, FLAWED | {"flags": ["error_not_corrected"]}])
+def test_a_correction_that_mended_nothing_is_no_clean_chain(annotation):
+    assert learned(annotation, corrections_as_clean=True) == learned(annotation)
+
+
+def test_subquestions_can_be_a_further_task():
+    asked = FLAWED | {"subquestions": ["What is an emu?", "Has it\nwings?"]}
+    assert learned(asked) == learned(FLAWED, subquestions=True)
+    assert learned(asked, subquestions=True)[-1].target == "What is an emu? Has it wings?"
+
+
+def test_the_answer_can_come_last_and_still_parses_back():
+    target = learned(FLAWED, answer_last=True)[0].target
+    assert target == "Emus are birds. They are flightless. So the answer is no."
+    assert parse_chain(target, AnswerKind.YES_NO) == ParsedChain(**FLAWED["correction"])
+
+
+def test_a_plain_verdict_takes_the_place_of_types_and_descriptions():
+    pairs = learned(FLAWED, CLEAN, plain_verdict=True)
+    assert [pair.target for pair in pairs if pair.task != Task.ANSWER] == ["no", "yes"]
+    assert pairs[1].prompt.startswith("Emus are birds. All birds fly.\n\nBased on")

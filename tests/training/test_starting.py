@@ -1,9 +1,11 @@
 import pytest
 
 from accounts.refusal import Refusal
+from jobs.attempts import Attempt
 from tests import make
+from training.config import TrainingConfig
 from training.examples import Method
-from training.starting import start_run
+from training.starting import resume_run, start_run
 
 
 def start(project, **options):
@@ -30,3 +32,22 @@ def test_refuses_at_once_when_there_is_nothing_to_learn_from(project):
     with pytest.raises(Refusal, match="never enter training"):
         start(project)
     assert not project.snapshots.exists()
+
+
+def test_refinement_cannot_judge_with_a_yes_or_a_no(project):
+    config = TrainingConfig(plain_verdict=True)
+    with pytest.raises(Refusal, match="Only multitask"):
+        start_run(project=project, method=Method.REFINEMENT, config=config, by=None)
+
+
+def test_a_run_is_resumed_only_where_nothing_is_at_work_on_it(project):
+    make.annotation(make.chain(project))
+    with_worker, in_command = start(project), start(project, in_foreground=True)
+    attempts = [Attempt.claim(run.job_id) for run in (with_worker, in_command)]
+    with_worker.job.refresh_from_db()
+    with pytest.raises(Refusal, match="with a worker"):
+        resume_run(with_worker)
+    with in_command.workspace_lock, pytest.raises(Refusal, match="still training"):
+        resume_run(in_command)
+    resume_run(in_command, in_foreground=True)
+    assert [attempt.is_current() for attempt in attempts] == [True, False]

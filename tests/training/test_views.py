@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from tests import make
 from tests.generation.fakes import work_through
-from training.config import TrainingConfig
+from training.config import PRESETS, TrainingConfig
 
 RUNS = "/p/trivia/models/"
 FORM = {"method": "refinement", "model": "google/flan-t5-small"}
@@ -57,8 +57,9 @@ def test_the_form_starts_a_run(project, ml, signed_in):
 def test_a_finished_run_shows_its_loss_and_generates(project, finished, ml, signed_in):
     client = signed_in(ml)
     page = client.get(finished.get_absolute_url())
-    assert len(page.context["chart"].points.split()) == 3
-    assert f'points="{page.context["chart"].points}"' in page.text
+    [line] = page.context["chart"].lines
+    assert len(line.points) == 3
+    assert f'points="{line.path}"' in page.text
     assert f'name="model" value="{finished.model_name}"' in page.text
 
     client.post(reverse("generate", args=["trivia"]), {"model": finished.model_name})
@@ -74,3 +75,29 @@ def test_the_download_is_the_folder_byte_for_byte(finished, ml, signed_in, setti
         f"{finished.model_name}/{path.name}": path.read_bytes() for path in stored
     }
     assert f"{finished.model_name}/config.json" in archive.namelist()
+
+
+def test_a_preset_fills_the_form_and_the_memory_is_estimated_before_the_start(
+    project, ml, signed_in
+):
+    make.annotation(make.chain(project))
+    client = signed_in(ml)
+    page = client.get(f"{RUNS}?preset=gpu")
+    assert page.context["form"]["model"].value() == "google/flan-t5-xl"
+    assert page.context["settings_form"]["lora_rank"].value() == PRESETS["gpu"].config.lora_rank
+    assert f"{page.context['estimate'] / 1e9:.1f} GB" in page.text
+
+    def estimate(**typed):
+        return client.post(f"{RUNS}memory/", FORM | typed).context["estimate"]
+
+    assert estimate(batch_size=1) < estimate() < page.context["estimate"]
+    assert estimate(hub_name="some/model") is estimate(epochs=0) is None
+    assert not project.runs.exists()
+
+
+def test_a_run_is_repeated_with_a_seed_that_it_has_not_had(project, finished, ml, signed_in):
+    for _ in range(2):
+        signed_in(ml).post(f"{finished.get_absolute_url()}repeat/")
+    runs = project.runs.order_by("pk")
+    assert [run.seed for run in runs] == [0, 1, 2]
+    assert len({(run.snapshot_id, run.base_model, run.config) for run in runs}) == 1

@@ -1,11 +1,14 @@
 import json
 
+from huggingface_hub import ModelCard
+
 from annotation.snapshots.freezing import start_snapshot
 from annotation.snapshots.selection import Selection
 from jobs.attempts import Attempt
 from jobs.lifecycle import cancel, retry
 from tests import make
 from tests.generation.fakes import work_through
+from training.config import TrainingConfig
 from training.examples import Method
 
 
@@ -25,7 +28,7 @@ def test_a_run_freezes_trains_and_joins_the_usable_models(project, start, settin
     assert project.trained_models.get().name == run.model_name
     notes = json.loads((settings.MEDIA_ROOT / run.folder / "chainmark.json").read_text())
     assert notes["snapshot_sha256"] == run.snapshot.sha256
-    assert not any((settings.HOME / "scratch").iterdir())
+    assert not run.workspace.exists()
 
 
 def test_a_refinement_model_is_kept_but_writes_no_chains(project, start):
@@ -41,7 +44,9 @@ def test_the_same_snapshot_and_seed_give_the_same_run(project, start):
     assert finish(start(snapshot=first.snapshot)).losses == first.losses
 
 
-def test_a_cancelled_run_keeps_no_model_and_can_be_tried_again(project, start, monkeypatch):
+def test_a_cancelled_run_keeps_no_model_and_goes_on_from_its_checkpoint(
+    project, start, monkeypatch
+):
     run = start()
 
     def cancel_at_second_step(attempt, done, total):
@@ -56,7 +61,8 @@ def test_a_cancelled_run_keeps_no_model_and_can_be_tried_again(project, start, m
     assert not project.trained_models.exists()
 
     retry(run.job)
-    assert len(finish(run).losses) == 3
+    assert [step for step, _ in finish(run).losses] == [1, 2, 3]
+    assert run.job.log.filter(text="Resuming from the checkpoint of step 1.").exists()
 
 
 def test_a_run_that_cannot_load_its_model_says_why_and_claims_no_question(
@@ -83,3 +89,26 @@ def test_a_question_held_out_since_its_snapshot_stays_out_of_training(project, s
 
     assert snapshot.annotation_count == 2
     assert finish(start(snapshot=snapshot)).example_count == 3
+
+
+def test_a_validation_part_is_set_aside_by_question(project, start):
+    for number in range(40):
+        question = make.question(project, f"Can bird {number} fly?")
+        make.annotation(make.chain(project, question))
+    run = finish(start(config=TrainingConfig(max_steps=2, validation_share=0.5)))
+    held = run.validation_questions.count()
+    assert 10 <= held < 30
+    assert run.example_count == 3 * (41 - held)
+    assert [step for step, _ in run.validation_losses] == [1, 2]
+    assert dict(run.validation_losses)[run.kept_step] == run.validation_loss
+
+
+def test_the_model_card_says_what_it_is_and_names_no_path(project, start, settings, tmp_path):
+    make.annotation(make.chain(project), labelled_by="model")
+    run = finish(start())
+    card = ModelCard.load(settings.MEDIA_ROOT / run.folder / "README.md")
+    assert card.data.library_name == "transformers"
+    assert "2 annotations, 1 of them model-labelled" in card.text
+    assert f'AutoModelForCausalLM.from_pretrained("{run.model_name}")' in card.text
+    assert "Q: {question}\nA:" in card.text
+    assert str(tmp_path) not in card.content

@@ -1,24 +1,27 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.api.serializers import ModelSerializer, Serializer, Whole
+from accounts.refusal import Refusal
 from annotation.browse.api_filters import BY_JOB, ById
 from annotation.projects.api_access import ML, InProject, ProjectViewSet
 from jobs.api import JobActions, JobSerializer
-from training.api import fields_of
+from training.config_forms import api_fields
+from training.evaluation.comparing import neighbours, over_seeds, side_by_side
 from training.evaluation.config import EvaluationConfig
-from training.evaluation.forms import EvaluationForm
 from training.evaluation.starting import start_evaluation
-from training.models import Evaluation, Run
+from training.models import Evaluation, Run, Trial
 
 
 class EvaluationSettingsSerializer(Serializer):
     def get_fields(self) -> dict[str, Any]:
-        return fields_of(EvaluationForm(), but="limit")
+        return api_fields(EvaluationConfig)
 
 
 class EvaluationSerializer(ModelSerializer[Evaluation]):
@@ -29,11 +32,35 @@ class EvaluationSerializer(ModelSerializer[Evaluation]):
     report = serializers.DictField(
         read_only=True, help_text="`answers` and `error_detection`, once its job is done."
     )
+    tuning = serializers.DictField(
+        read_only=True, help_text="The `weight` and `threshold`, and how many cases chose each."
+    )
 
     class Meta:
         model = Evaluation
-        read_only_fields = ["leaked_count"]
-        fields = ["id", "run", "settings", "limit", "job", "leaked_count", "report"]
+        read_only_fields = ["leaked_count", "computed_with"]
+        fields = ["id", "run", "settings", "limit", "job", "report", "tuning", *read_only_fields]
+
+
+class TrialSerializer(ModelSerializer[Trial]):
+    text = serializers.CharField(source="question.text", help_text="The question's.")
+    outputs = serializers.DictField(
+        help_text="For each method, its `answer`, `is_right` and `texts`, which for refinement are "
+        "its trace. Self-consistency has `votes`, and a detector a `probability`."
+    )
+
+    class Meta:
+        model = Trial
+        fields = read_only_fields = ["id", "question", "text", "chain", "expected", "outputs"]
+
+
+class ComparisonSerializer(Serializer):
+    over_seeds = serializers.DictField(
+        allow_null=True, help_text="Means and spreads, where others differ from it only in a seed."
+    )
+    side_by_side = serializers.ListField(
+        child=serializers.DictField(), help_text="It, and the latest other runs on the same split."
+    )
 
 
 class Evaluations(ListModelMixin, RetrieveModelMixin, JobActions, ProjectViewSet):
@@ -49,3 +76,26 @@ class Evaluations(ListModelMixin, RetrieveModelMixin, JobActions, ProjectViewSet
         given = self.read(EvaluationSerializer)
         config = EvaluationConfig(**given.pop("settings"))
         return self.show(start_evaluation(config=config, by=self.user, **given), status=201)
+
+    @extend_schema(responses=ComparisonSerializer)
+    @action(["get"], detail=True)
+    def comparison(self, request: Request, **_: Any) -> Response:
+        """Its figures over several seeds, and beside those of other runs."""
+        evaluation = self.get_object()
+        if not evaluation.report:
+            raise Refusal(f"{evaluation} has no report. Its job says how far that is.")
+        compared = {
+            "over_seeds": over_seeds(evaluation),
+            "side_by_side": side_by_side(neighbours(evaluation)),
+        }
+        return self.show(compared, ComparisonSerializer)
+
+
+class Trials(ListModelMixin, ProjectViewSet):
+    """What each method said to each question, in evaluations that are done."""
+
+    readers = ML
+    project_path = "evaluation__project"
+    queryset = Trial.objects.reported().select_related("question")
+    serializer_class = TrialSerializer
+    filters = {"evaluation": ById("evaluation"), "question": ById("question")}

@@ -1,24 +1,39 @@
-from dataclasses import dataclass, field
+"""The settings of an evaluation."""
+
+from dataclasses import dataclass
+
+from generation.engines.names import AUTO, ENGINE_HELP, ENGINES
+from training.declaring import LARGEST_SEED, number, setting, switch
+
+# Where there is no validation part to tune them on.
+UNTUNED_WEIGHT = UNTUNED_THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)
 class EvaluationConfig:
-    """The settings of an evaluation. The form and the command take their help from here."""
-
-    samples: int = field(
-        default=5, metadata={"label": "Samples", "help": "Chains that vote in self-consistency."}
+    on_validation: bool = switch(
+        "Measure on the validation part",
+        "To choose between runs and settings. The test split stays unseen.",
     )
-    weight: float = field(
-        default=0.5,
-        metadata={
-            "label": "Weight of a flawed chain",
-            "help": "Its vote in weighted self-consistency, where a clean one has 1.",
-        },
+    samples: int = number(5, "Samples", "Chains that vote in self-consistency.", within=(1, 64))
+    weight: float | None = number(
+        None,
+        "Weight of a flawed chain",
+        "Its vote, where a clean one has 1. By default the validation part picks it.",
+        within=(0, 1),
     )
-    rounds: int = field(
-        default=3, metadata={"label": "Rounds", "help": "The most times that a chain is refined."}
+    rounds: int = number(3, "Rounds", "The most times that a chain is refined.", within=(1, 20))
+    by_probability: bool = switch(
+        "Judge by probability",
+        "The run finds an error where its probability passes a threshold, whatever it would write.",
     )
-    seed: int = field(
-        default=0,
-        metadata={"label": "Seed", "help": "It fixes the samples and the worked examples."},
+    threshold: float | None = number(
+        None,
+        "Threshold",
+        "For judging by probability. By default the validation part picks it.",
+        within=(0, 1),
+    )
+    engine: str = setting(AUTO, "Engine", ENGINE_HELP, choices=ENGINES)
+    seed: int = number(
+        0, "Seed", "It fixes the samples and the worked examples.", within=(0, LARGEST_SEED)
     )

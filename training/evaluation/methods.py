@@ -1,50 +1,88 @@
-"""The study's ways to answer a question, each over the few things that it asks of a model."""
+"""The study's ways to answer a question, each over the few things that it asks of a model.
+
+They take many questions at once, since a model is several times faster on a batch.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, TypedDict
 
-from annotation.formats.records import ChainRecord as Chain
-from annotation.formats.records import Record as Question
+from annotation.formats.records import ChainRecord, Record
+
+# A question, and a chain that answers it.
+Answered = tuple[Record, ChainRecord]
 
 
-class Critic(Protocol):
-    def key(self, question: Question, answer: str | None) -> str | None:
+class Model(Protocol):
+    def key(self, question: Record, answer: str | None) -> str | None:
         """What two answers that mean the same have in common."""
 
-    def has_errors(self, question: Question, chains: Sequence[Chain]) -> list[bool | None]:
+    def answer(self, questions: Sequence[Record], *, seed: int | None = None) -> list[ChainRecord]:
+        """Greedily, or sampled from a seed."""
+
+    def has_errors(self, answered: Sequence[Answered]) -> list[bool | None]:
         """None where its verdict cannot be read."""
 
-    def refine(self, question: Question, chain: Chain) -> tuple[bool | None, Chain]:
-        """Whether the chain has an error, and the chain as the model would write it."""
+    def refine(self, answered: Sequence[Answered]) -> list[tuple[bool | None, ChainRecord]]:
+        """Whether each chain has an error, and the chain as the model would write it."""
 
 
-def self_consistency(model: Critic, question: Question, samples: Sequence[Chain]) -> str | None:
+class Vote(TypedDict):
+    answer: str | None
+    key: str | None
+    has_error: bool | None
+    text: str
+
+
+def cast_votes(
+    model: Model, questions: Sequence[Record], *, samples: int, seed: int
+) -> list[list[Vote]]:
+    """Sample chains for each question, and have the model judge its own."""
+    asked = [question for question in questions for _ in range(samples)]
+    answered = list(zip(asked, model.answer(asked, seed=seed), strict=True))
+    votes = [
+        Vote(answer=chain.answer, key=model.key(q, chain.answer), has_error=error, text=chain.text)
+        for (q, chain), error in zip(answered, model.has_errors(answered), strict=True)
+    ]
+    return [votes[start : start + samples] for start in range(0, len(votes), samples)]
+
+
+def self_consistency(votes: Sequence[Vote]) -> str | None:
     """The answer that most of the sampled chains give."""
-    return _vote(model, question, samples, [1.0] * len(samples))
+    return weighted_self_consistency(votes, weight=1)
 
 
-def weighted_self_consistency(
-    model: Critic, question: Question, samples: Sequence[Chain], *, weight: float
-) -> str | None:
-    """A chain that the model judges free of error votes with 1, and any other with `weight`."""
-    verdicts = model.has_errors(question, samples)
-    weights = [1.0 if has_error is False else weight for has_error in verdicts]
-    return _vote(model, question, samples, weights)
+def weighted_self_consistency(votes: Sequence[Vote], *, weight: float) -> str | None:
+    """A chain that the model judges free of error votes with 1, and any other with `weight`.
+
+    A chain with no answer has no vote, and a tie goes to the answer that came first.
+    """
+    totals: dict[str, float] = defaultdict(float)
+    for vote in votes:
+        if vote["key"]:
+            totals[vote["key"]] += 1 if vote["has_error"] is False else weight
+    winner = max(totals, key=lambda key: round(totals[key], 9), default=None)
+    return next((vote["answer"] for vote in votes if winner and vote["key"] == winner), None)
 
 
-def refinement(model: Critic, question: Question, start: Chain, *, rounds: int) -> list[Chain]:
-    """Refine until the model finds no error. The last chain of the trace holds the answer.
+def refinement(model: Model, starts: Sequence[Answered], *, rounds: int) -> list[list[ChainRecord]]:
+    """Refine each chain until the model finds no error. The last of a trace holds the answer.
 
     That is the chain which it passed, and not the one that it went on to write.
     """
-    trace = [start]
+    traces = [[chain] for _, chain in starts]
+    going = list(range(len(starts)))
     for _ in range(rounds):
-        has_error, rewritten = model.refine(question, trace[-1])
-        if has_error is False:
-            break
-        trace.append(rewritten)
-    return trace
+        replies = model.refine([(starts[index][0], traces[index][-1]) for index in going])
+        rewritten = {
+            index: chain
+            for index, (has_error, chain) in zip(going, replies, strict=True)
+            if has_error is not False
+        }
+        for index, chain in rewritten.items():
+            traces[index].append(chain)
+        going = list(rewritten)
+    return traces
 
 
 class Majority:
@@ -56,20 +94,7 @@ class Majority:
         self.place = max(places, key=places.__getitem__, default=0)
         self.commonest = max(answers, key=answers.__getitem__, default=None)
 
-    def answer(self, question: Question) -> str | None:
+    def answer(self, question: Record) -> str | None:
         if question.choices:
             return question.choices[min(self.place, len(question.choices) - 1)]
         return self.commonest
-
-
-def _vote(
-    model: Critic, question: Question, chains: Sequence[Chain], weights: Sequence[float]
-) -> str | None:
-    """A chain with no answer has no vote, and a tie goes to the answer that came first."""
-    votes: dict[str, float] = defaultdict(float)
-    spellings: dict[str, str | None] = {}
-    for chain, weight in zip(chains, weights, strict=True):
-        if key := model.key(question, chain.answer):
-            votes[key] += weight
-            spellings.setdefault(key, chain.answer)
-    return spellings[max(votes, key=votes.__getitem__)] if votes else None

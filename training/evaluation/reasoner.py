@@ -3,14 +3,22 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import compress
+from math import tanh
+from typing import TypeVar
 
 from annotation.formats.records import ChainRecord, Record
 from annotation.text.answers import AnswerKind, normalise_answer
 from annotation.text.chains import parse_chain
-from generation.engines.interface import Engine
+from annotation.text.words import words
+from generation.engines.interface import Engine, Reply
 from generation.fitting import most_that_fit
 from generation.prompts import STOP_SEQUENCES, Example, render
-from training.examples import ANSWER_TEMPLATE, Pair, Task, judging_prompt
+from training.evaluation.methods import Answered
+from training.examples import ANSWER_TEMPLATE, Pair, Task, judging_prompt, verdict_openings
+
+Result = TypeVar("Result")
 
 CHAIN_TOKENS = 128
 VERDICT_TOKENS = 32
@@ -36,6 +44,9 @@ class Reasoner:
     engine: Engine
     kind: AnswerKind
     error_types: Sequence[str]
+    judging: Task = Task.ERROR_TYPES
+    # With one, a chain has an error if its probability reaches this, whatever the model writes.
+    threshold: float | None = None
     # A base model is shown worked examples. A fine-tuned one needs none.
     template: str = ANSWER_TEMPLATE
     worked_answers: Sequence[Example] = ()
@@ -44,29 +55,46 @@ class Reasoner:
     def key(self, question: Record, answer: str | None) -> str | None:
         return normalise_answer(answer, self.kind, question.choices)
 
-    def answer(self, question: Record) -> ChainRecord:
-        [reply] = self._replies([self._asking(question)], CHAIN_TOKENS)
-        return self.read_chain(question, reply)
+    def answer(self, questions: Sequence[Record], *, seed: int | None = None) -> list[ChainRecord]:
+        replies = self._replies([self._asking(each) for each in questions], CHAIN_TOKENS, seed)
+        return list(map(self.read_chain, questions, replies))
 
-    def sample(self, question: Record, count: int, *, seed: int) -> list[ChainRecord]:
-        replies = self._replies([self._asking(question)] * count, CHAIN_TOKENS, seed)
-        return [self.read_chain(question, reply) for reply in replies]
+    def verdicts(self, answered: Sequence[Answered]) -> list[str]:
+        return self._replies([self._judging(*each) for each in answered], VERDICT_TOKENS)
 
-    def verdicts(self, question: Record, chains: Sequence[ChainRecord]) -> list[str]:
-        return self._replies([self._judging(question, each) for each in chains], VERDICT_TOKENS)
+    def chances_of_error(self, answered: Sequence[Answered]) -> list[float]:
+        """How likely a flawed chain's verdict is, out of that and a clean one's."""
+        prompts = [self._judging(*each) for each in answered]
+        ask = partial(self.engine.log_likelihoods, openings=verdict_openings(self.judging))
+        scores = self._where_there_is_room(ask, prompts, VERDICT_TOKENS, [0.0, 0.0])
+        # The logistic function, in a form that cannot overflow.
+        return [(1 + tanh((flawed - clean) / 2)) / 2 for flawed, clean in scores]
 
-    def has_errors(self, question: Record, chains: Sequence[ChainRecord]) -> list[bool | None]:
-        return [read_verdict(each, self.error_types) for each in self.verdicts(question, chains)]
+    def has_errors(self, answered: Sequence[Answered]) -> list[bool | None]:
+        if self.threshold is None:
+            return [self.read_verdict(reply) for reply in self.verdicts(answered)]
+        return [chance >= self.threshold for chance in self.chances_of_error(answered)]
 
-    def revision(self, question: Record, chain: ChainRecord) -> str:
-        prompt = judging_prompt(Task.REFINE, question, chain)
-        return self._replies([prompt], VERDICT_TOKENS + CHAIN_TOKENS)[0]
+    def refine(self, answered: Sequence[Answered]) -> list[tuple[bool | None, ChainRecord]]:
+        prompts = [self._judging(*each) for each in answered]
+        replies = self._replies(prompts, VERDICT_TOKENS + CHAIN_TOKENS)
+        written = [self.read_verdict(reply) for reply in replies]
+        chains = [
+            self.read_chain(question, reply if verdict is None else reply.partition(".")[2].strip())
+            for (question, _), reply, verdict in zip(answered, replies, written, strict=True)
+        ]
+        verdicts = written if self.threshold is None else self.has_errors(answered)
+        return list(zip(verdicts, chains, strict=True))
 
-    def refine(self, question: Record, chain: ChainRecord) -> tuple[bool | None, ChainRecord]:
-        reply = self.revision(question, chain)
-        has_error = read_verdict(reply, self.error_types)
-        correction = reply if has_error is None else reply.partition(".")[2]
-        return has_error, self.read_chain(question, correction.strip())
+    def read_verdict(self, reply: str) -> bool | None:
+        if self.judging == Task.VERDICT:
+            flawed, clean = verdict_openings(self.judging)
+            return {flawed: True, clean: False}.get("".join(words(reply)[:1]))
+        return read_verdict(reply, self.error_types)
+
+    def read_chain(self, question: Record, reply: str) -> ChainRecord:
+        parsed = parse_chain(reply, self.kind, question.choices, question.question)
+        return ChainRecord(text=reply, answer=parsed.answer, steps=parsed.steps)
 
     def _asking(self, question: Record) -> str:
         worked, asked = self.worked_answers, question.question
@@ -76,7 +104,7 @@ class Reasoner:
 
     def _judging(self, question: Record, chain: ChainRecord) -> str:
         worked = [f"{pair.prompt} {pair.target}" for pair in self.worked_verdicts]
-        asked = judging_prompt(Task.ERROR_TYPES, question, chain)
+        asked = judging_prompt(self.judging, question.model_copy(update={"chain": chain}))
         return self._fitted(lambda kept: "\n\n".join([*worked[:kept], asked]), len(worked))
 
     def _fitted(self, prompt_with: Callable[[int], str], examples: int) -> str:
@@ -85,13 +113,16 @@ class Reasoner:
 
     def _replies(self, prompts: Sequence[str], tokens: int, seed: int | None = None) -> list[str]:
         """A prompt that the model has no room for gets an empty reply, which counts as wrong."""
-        fits = [self.engine.fits(prompt, max_new_tokens=tokens) for prompt in prompts]
-        asked = [prompt for prompt, has_room in zip(prompts, fits, strict=True) if has_room]
-        replies = iter(
-            self.engine.complete(asked, max_new_tokens=tokens, stop=STOP_SEQUENCES, seed=seed)
-        )
-        return [next(replies) if has_room else "" for has_room in fits]
+        ask = partial(self.engine.complete, max_new_tokens=tokens, stop=STOP_SEQUENCES, seed=seed)
+        return [reply.text for reply in self._where_there_is_room(ask, prompts, tokens, Reply(""))]
 
-    def read_chain(self, question: Record, reply: str) -> ChainRecord:
-        parsed = parse_chain(reply, self.kind, question.choices, question.question)
-        return ChainRecord(text=reply, answer=parsed.answer, steps=parsed.steps)
+    def _where_there_is_room(
+        self,
+        ask: Callable[[list[str]], list[Result]],
+        prompts: Sequence[str],
+        tokens: int,
+        otherwise: Result,
+    ) -> list[Result]:
+        fits = [self.engine.fits(prompt, max_new_tokens=tokens) for prompt in prompts]
+        results = iter(ask(list(compress(prompts, fits))) if any(fits) else [])
+        return [next(results) if has_room else otherwise for has_room in fits]

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from math import comb, sqrt
 from statistics import NormalDist, fmean
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from annotation.text.counts import counted
+from training.evaluation.methods import Vote
 
 BASELINE = "few_shot"
 LEVEL = 0.05
@@ -16,8 +17,12 @@ _Z = NormalDist().inv_cdf(1 - LEVEL / 2)
 class Output(TypedDict):
     # None where it could not be read, which is never right.
     answer: str | None
-    is_right: bool
     texts: list[str]
+    votes: NotRequired[list[Vote]]
+    # That the chain has an error.
+    probability: NotRequired[float]
+    # Known once the threshold and the weight are.
+    is_right: NotRequired[bool]
 
 
 # What was expected, and each method's output.

@@ -1,15 +1,16 @@
 """Choosing what an evaluation asks. It is fixed at the start, so later edits don't reach it."""
 
+from collections.abc import Container
 from dataclasses import asdict
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import User
 from accounts.refusal import Refusal
 from annotation.annotations.models import Annotation
 from annotation.questions.leaks import leaked_ids
-from annotation.questions.models import Split
+from annotation.questions.models import Question, Split
 from annotation.text.counts import counted
 from generation.prompt_versions import current_prompt
 from jobs.lifecycle import start_job
@@ -28,24 +29,22 @@ def start_evaluation(
     in_foreground: bool = False,
 ) -> Evaluation:
     """Measure a run on the test split, less the questions that repeat a training one."""
+    config = config or EvaluationConfig()
     if not run.folder:
         raise Refusal(f"{run} has made no model yet, so there is nothing to evaluate.")
-    leaked = leaked_ids(run.project)
-    trials = [
-        trial
-        for candidates in (_questions(run), _annotated_chains(run))
-        for trial in [each for each in candidates if each.question_id not in leaked][:limit]
-    ]
-    if not trials:
-        leaks = f" It leaves out {counted(len(leaked), 'leaked question')}." if leaked else ""
-        raise Refusal(
-            f"Evaluation needs test questions with a reference or an annotation.{leaks} "
-            "Import a test split, or hold one out before you train."
-        )
+    if config.threshold is not None and not config.by_probability:
+        raise Refusal("A threshold is for judging by probability. Switch that on, or give none.")
+    leaked = set() if config.on_validation else leaked_ids(run.project)
+    trials = _validation_trials(run, config, limit)
+    if not config.on_validation:
+        trials += _test_trials(run, leaked, limit)
+    elif not trials:
+        raise Refusal(f"{run} has no validation part: it set none aside, or had too few questions.")
+
     evaluation = run.evaluations.create(
         project=run.project,
         prompt=current_prompt(run.project),
-        settings=asdict(config or EvaluationConfig()),
+        settings=asdict(config),
         leaked_count=len(leaked),
         job=start_job(kind="evaluation", queue=Queue.GPU, by=by, in_foreground=in_foreground),
     )
@@ -55,18 +54,41 @@ def start_evaluation(
     return evaluation
 
 
-def _questions(run: Run) -> list[Trial]:
+def _test_trials(run: Run, leaked: set[int], limit: int | None) -> list[Trial]:
+    held_out = run.project.questions.filter(split=Split.TEST)
+    trials = [*_to_answer(held_out, leaked)[:limit], *_to_judge(held_out, leaked)[:limit]]
+    if not trials:
+        leaks = f" It leaves out {counted(len(leaked), 'leaked question')}." if leaked else ""
+        raise Refusal(
+            f"Evaluation needs test questions with a reference or an annotation.{leaks} "
+            "Import a test split, or hold one out before you train."
+        )
+    return trials
+
+
+def _validation_trials(run: Run, config: EvaluationConfig, limit: int | None) -> list[Trial]:
+    """Beside the test split, only those that tune something."""
+    questions, trials = run.validation_questions.filter(split=Split.TRAIN), []
+    if config.on_validation or (run.writes_chains and config.weight is None):
+        trials += _to_answer(questions)[:limit]
+    if config.on_validation or (config.by_probability and config.threshold is None):
+        trials += _to_judge(questions)[:limit]
+    for trial in trials:
+        trial.is_validation = True
+    return trials
+
+
+def _to_answer(questions: QuerySet[Question], but: Container[int] = ()) -> list[Trial]:
     """In the order of their hashes, so that a limit takes a fair sample, and always the same."""
-    questions = run.project.questions.filter(split=Split.TEST).exclude(reference="")
-    rows = questions.order_by("fingerprint").values_list("pk", "reference")
-    return [Trial(question_id=pk, expected=reference) for pk, reference in rows]
+    rows = questions.exclude(reference="").order_by("fingerprint").values_list("pk", "reference")
+    return [Trial(question_id=pk, expected=reference) for pk, reference in rows if pk not in but]
 
 
-def _annotated_chains(run: Run) -> list[Trial]:
+def _to_judge(questions: QuerySet[Question], but: Container[int] = ()) -> list[Trial]:
     """A chain's final annotation where a lead chose one, else each that counts."""
     has_final = Exists(Annotation.objects.filter(chain=OuterRef("chain"), is_final=True))
-    annotations = run.project.annotations.counting().filter(
-        Q(is_final=True) | ~has_final, chain__question__split=Split.TEST
+    annotations = Annotation.objects.counting().filter(
+        Q(is_final=True) | ~has_final, chain__question__in=questions
     )
     in_order = annotations.order_by("chain__question__fingerprint", "pk")
     return [
@@ -74,4 +96,5 @@ def _annotated_chains(run: Run) -> list[Trial]:
         for question, chain, types in in_order.values_list(
             "chain__question", "chain", "error_types"
         )
+        if question not in but
     ]

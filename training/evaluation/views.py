@@ -1,3 +1,6 @@
+from typing import Any
+
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -6,8 +9,13 @@ from annotation.browse.paging import page_of
 from annotation.projects.access import ProjectRequest, requires
 from annotation.projects.models import Role
 from jobs.views import control
+from training.charts import calibration_chart
+from training.evaluation.comparing import MOST_SIDE_BY_SIDE, neighbours, over_seeds, side_by_side
 from training.evaluation.forms import EvaluationForm
 from training.evaluation.starting import start_evaluation
+from training.evaluation.tables import comparison_rows
+
+SHOWN = {"answers": Q(chain=None), "error_detection": Q(chain__isnull=False)}
 
 
 @requires(Role.ML)
@@ -25,10 +33,33 @@ def evaluation(request: ProjectRequest, pk: int) -> HttpResponse:
     if request.method == "POST":
         control(request, evaluation.job)
         return redirect(evaluation)
-    trials = evaluation.trials.select_related("question")
-    context = {
-        "evaluation": evaluation,
-        "job": evaluation.job,
-        "page": page_of(request, trials, "pk") if evaluation.report else None,
-    }
+    context: dict[str, Any] = {"evaluation": evaluation, "job": evaluation.job}
+    if evaluation.report:
+        trials = evaluation.trials.reported().select_related("question", "chain")
+        if shown := SHOWN.get(request.GET.get("show", "")):
+            trials = trials.filter(shown)
+        context |= {
+            "page": page_of(request, trials, "pk"),
+            "seeds": over_seeds(evaluation),
+            "calibration": calibration_chart(evaluation.report["error_detection"]),
+            "neighbours": neighbours(evaluation),
+        }
     return render(request, "evaluation/report.html", context)
+
+
+@requires(Role.ML)
+def compare(request: ProjectRequest) -> HttpResponse:
+    finished = request.project.evaluations.finished().select_related("run").order_by("-pk")
+    offered = {str(each.pk): each for each in finished}
+    asked = dict.fromkeys(request.GET.getlist("evaluation"))
+    chosen = [offered[pk] for pk in asked if pk in offered]
+    if finished and not chosen:
+        chosen = neighbours(finished[0])
+    columns = side_by_side(chosen := chosen[:MOST_SIDE_BY_SIDE])
+    context = {
+        "offered": finished,
+        "chosen": chosen,
+        "most": MOST_SIDE_BY_SIDE,
+        "groups": comparison_rows(chosen, columns),
+    }
+    return render(request, "evaluation/compare.html", context)

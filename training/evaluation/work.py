@@ -1,46 +1,107 @@
 """The job: the base model on every trial, then the fine-tuned one, then the figures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 from annotation.text.counts import counted
+from annotation.text.fingerprints import fingerprint
 from jobs.attempts import Attempt
-from training.evaluation.contestants import Baselines, Contestant, fine_tuned
-from training.evaluation.scoring import Output, score
-from training.models import Trial
+from training.evaluation import contestants, settling
+from training.evaluation.reasoner import Reasoner
+from training.evaluation.reasoners import base_reasoner, trained_reasoner, worked_verdicts
+from training.evaluation.scoring import BASELINE
+from training.models import Evaluation, Trial
+
+# Trials that are asked, and stored, together.
+BATCH = 64
 
 
 def run_evaluation(attempt: Attempt) -> None:
     evaluation = attempt.job.evaluation
     trials = list(evaluation.trials.select_related("question", "chain").order_by("pk"))
+    reported = [each for each in trials if each.is_validation == evaluation.config.on_validation]
     if leaked := evaluation.leaked_count:
         attempt.log(f"Left out, as training has them too: {counted(leaked, 'test question')}.")
 
     # One after the other, so that only one model is in memory.
-    _put(trials, attempt, Baselines(evaluation, attempt.begin), done=0)
-    _put(trials, attempt, fine_tuned(evaluation, attempt.begin), done=len(trials))
+    _ask_base_model(attempt, evaluation, reported)
+    _ask_trained_model(attempt, evaluation, trials, reported)
 
-    answered = [(each.expected, each.outputs) for each in trials if each.chain is None]
-    judged = [(each.expected, each.outputs) for each in trials if each.chain]
-    evaluation.report = {
-        "answers": score(answered, noun="question"),
-        "error_detection": score(judged, noun="annotation", balanced=True),
-    }
+    evaluation.report = settling.report_on(evaluation, reported)
     with attempt.finishing():
-        evaluation.save(update_fields=["report"])
+        Trial.objects.bulk_update(reported, ["outputs"], batch_size=BATCH)
+        evaluation.save(update_fields=["report", "tuning", "baseline", "computed_with"])
 
 
-def _put(trials: Sequence[Trial], attempt: Attempt, contestant: Contestant, *, done: int) -> None:
-    """Each trial is stored as it ends, so a job that is tried again does only the rest."""
-    for number, trial in enumerate(trials, start=done + 1):
-        if contestant.name not in trial.outputs:
-            question = trial.as_record()
-            key = contestant.model.key
-            for method, answer, texts in contestant.take(trial):
-                if trial.chain:
-                    is_right = answer == trial.expected
-                else:
-                    is_right = key(question, answer) == key(question, trial.expected)
-                trial.outputs[method] = Output(answer=answer, is_right=is_right, texts=texts)
-            attempt.check()
-            trial.save(update_fields=["outputs"])
-        attempt.report(number, 2 * len(trials))
+def _ask_base_model(attempt: Attempt, evaluation: Evaluation, trials: Sequence[Trial]) -> None:
+    run, config = evaluation.run, evaluation.config
+    model = base_reasoner(run, evaluation.prompt, config.engine, attempt.begin)
+    model = replace(model, worked_verdicts=worked_verdicts(run, seed=config.seed))
+    _recall_baseline(evaluation, model, trials)
+    asked, judged = _by_kind(trials)
+    _put(attempt, asked, BASELINE, partial(contestants.answer, model, name=BASELINE))
+    _put(attempt, judged, BASELINE, partial(contestants.judge, model, name=BASELINE))
+
+
+def _ask_trained_model(
+    attempt: Attempt, evaluation: Evaluation, trials: Sequence[Trial], reported: Sequence[Trial]
+) -> None:
+    run, config, name = evaluation.run, evaluation.config, evaluation.run.method
+    model = trained_reasoner(run, config.engine, attempt.begin)
+    evaluation.computed_with = "{engine}, {dtype}".format_map(model.engine.settings)
+    asked, judged = _by_kind(trials)
+
+    writes = not config.by_probability
+    _put(attempt, judged, name, partial(contestants.judge, model, name=name, writes=writes))
+    if config.by_probability:
+        model = replace(model, threshold=settling.settle_threshold(evaluation, judged))
+
+    if run.writes_chains:
+        _put(attempt, _by_kind(reported)[0], name, partial(contestants.answer, model, name=name))
+        _put(attempt, asked, "self_consistency", partial(contestants.vote, model, config=config))
+        settling.settle_weight(evaluation, asked)
+    else:
+        _put(attempt, asked, name, partial(contestants.refine, model, config=config))
+
+
+def _recall_baseline(evaluation: Evaluation, model: Reasoner, trials: Sequence[Trial]) -> None:
+    """Take over what the same base model has said before to the same prompts."""
+    # Only a commit on the Hub is sure to be the same model again.
+    if not model.engine.settings["revision"]:
+        return
+    shown = (model.engine.settings, model.error_types, model.worked_verdicts, evaluation.prompt_id)
+    evaluation.baseline = fingerprint(evaluation.run.base_model, repr(shown))
+    earlier = Trial.objects.filter(
+        evaluation__project=evaluation.project,
+        evaluation__baseline=evaluation.baseline,
+        outputs__has_key=BASELINE,
+    )
+    rows = earlier.values_list("question", "chain", f"outputs__{BASELINE}").iterator()
+    known = {(question, chain): output for question, chain, output in rows}
+    for trial in trials:
+        if output := known.get((trial.question_id, trial.chain_id)):
+            trial.outputs.setdefault(BASELINE, output)
+
+
+def _put(
+    attempt: Attempt,
+    trials: Sequence[Trial],
+    method: str,
+    ask: Callable[[Sequence[Trial]], contestants.Said],
+) -> None:
+    """Each batch is stored as it ends, so a job that is tried again does only the rest."""
+    if waiting := [trial for trial in trials if method not in trial.outputs]:
+        attempt.begin(f"{'Judging chains' if waiting[0].chain_id else 'Answering'}: {method}")
+    for start in range(0, len(waiting), BATCH):
+        attempt.report(len(trials) - len(waiting) + start, len(trials))
+        batch = waiting[start : start + BATCH]
+        for trial, outputs in zip(batch, ask(batch), strict=True):
+            trial.outputs |= outputs
+        attempt.check()
+        Trial.objects.bulk_update(batch, ["outputs"])
+
+
+def _by_kind(trials: Sequence[Trial]) -> tuple[list[Trial], list[Trial]]:
+    """The questions to answer, and the chains to judge."""
+    return [t for t in trials if not t.chain_id], [t for t in trials if t.chain_id]

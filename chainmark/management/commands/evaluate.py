@@ -8,10 +8,12 @@ from chainmark.management.base import (
     add_form_options,
     add_project_option,
     add_queue_option,
-    check_options,
+    filled_in,
     find_project,
     positive,
 )
+from training.evaluation.api import TrialSerializer
+from training.evaluation.comparing import neighbours, over_seeds, side_by_side
 from training.evaluation.forms import EvaluationForm
 from training.evaluation.starting import start_evaluation
 from training.models import Evaluation
@@ -28,7 +30,7 @@ class Command(ChainmarkCommand):
         add_queue_option(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        check_options(form := EvaluationForm(options))
+        form = filled_in(EvaluationForm, options)
         runs, wanted = find_project(options["project"]).runs.order_by("pk"), options["run"]
         run = (runs.filter(pk=wanted) if wanted else runs.exclude(folder="")).last()
         if run is None:
@@ -45,25 +47,50 @@ class Command(ChainmarkCommand):
             self._report(evaluation)
 
     def _report(self, evaluation: Evaluation) -> None:
-        for title, figures in evaluation.sections:
+        if evaluation.config.on_validation:
+            self.stdout.write("On the validation part, which the run and the tuning have seen.")
+        for _, title, figures in evaluation.sections:
             self.stdout.write(f"{title}: accuracy, its 95% interval, and beside few_shot")
             for method, each in figures:
-                interval = "{:.1%} to {:.1%}".format(*each["interval"])
-                verdict = each.get("against_few_shot", {}).get("verdict", "")
-                unparsed = f"{each['unparsed']:,} unparsed"
-                self.stdout.write(
-                    f"  {method:<26}{each['accuracy']:>7.1%}  {interval:<17}{unparsed:<16}{verdict}"
-                )
+                self.stdout.write(f"  {method:<26}{_line(each)}")
+        for name, chosen in sorted(evaluation.tuning.items()):
+            how = f"chosen on {counted(chosen['tuned_on'], 'validation case')}"
+            how = how if chosen["tuned_on"] else "not tuned"
+            self.stdout.write(f"The {name} is {chosen['value']:.3g}, {how}.")
+        if seeds := over_seeds(evaluation):
+            self.stdout.write(f"Accuracy of answers over {len(seeds['evaluations'])} seeds")
+            for method, each in seeds["answers"].items():
+                spread = "{mean:>7.1%} ± {spread:.1%}".format_map(each["accuracy"])
+                self.stdout.write(f"  {method:<26}{spread}")
         if leaked := evaluation.leaked_count:
             self.stdout.write(f"Left out as leaked: {counted(leaked, 'test question')}.")
 
 
+def _line(figures: dict[str, Any]) -> str:
+    interval = "{:.1%} to {:.1%}".format(*figures["interval"])
+    unparsed = f"{figures['unparsed']:,} unparsed"
+    line = f"{figures['accuracy']:>7.1%}  {interval:<17}{unparsed:<14}"
+    if figures.get("auroc") is not None:
+        line += "balanced {balanced_accuracy:<8.1%}AUROC {auroc:<6.2f}".format_map(figures)
+    return f"{line}{figures.get('against_few_shot', {}).get('verdict', '')}".rstrip()
+
+
 def _described(evaluation: Evaluation) -> dict[str, object]:
-    return {
+    described = {
         "evaluation": evaluation.pk,
         "state": evaluation.job.state,
         "run": evaluation.run_id,
         "settings": evaluation.settings,
         "leaked": evaluation.leaked_count,
+    }
+    if not evaluation.report:
+        return described
+    trials = evaluation.trials.reported().select_related("question")
+    return described | {
+        "computed_with": evaluation.computed_with,
+        "tuning": evaluation.tuning,
         **evaluation.report,
+        "over_seeds": over_seeds(evaluation),
+        "side_by_side": side_by_side(neighbours(evaluation)),
+        "trials": TrialSerializer(trials, many=True).data,
     }

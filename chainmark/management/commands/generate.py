@@ -12,8 +12,9 @@ from chainmark.management.base import (
     positive,
 )
 from generation.catalogue import name_or_folder
+from generation.engines.names import DEFAULT_MODEL
 from generation.outcome import outcome_of
-from generation.starting import DEFAULT_MODEL, start_generation
+from generation.starting import start_generation
 
 
 class Command(ChainmarkCommand):

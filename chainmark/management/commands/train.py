@@ -1,24 +1,34 @@
+import os
 from argparse import ArgumentParser
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+from django.utils.module_loading import import_string
+
 from accounts.refusal import Refusal
+from annotation.projects.models import Project
+from annotation.templatetags.wording import gigabytes
 from annotation.text.counts import counted
 from chainmark.management.base import (
     ChainmarkCommand,
     add_form_options,
     add_project_option,
     add_queue_option,
-    check_options,
+    filled_in,
     find_project,
     positive,
 )
-from generation.catalogue import name_or_folder
+from generation.catalogue import choose_model, name_or_folder
 from generation.folders import local_copy
-from generation.starting import DEFAULT_MODEL
+from jobs.models import JobState
+from training.config import NO_PRESET, PRESETS
 from training.examples import Method
 from training.forms import SettingsForm
 from training.models import Run
-from training.starting import start_run
+from training.starting import resume_run, start_run
+
+LATEST = 0
 
 
 class Command(ChainmarkCommand):
@@ -26,55 +36,122 @@ class Command(ChainmarkCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_project_option(parser)
-        parser.add_argument("--method", required=True, choices=[each.value for each in Method])
+        what = parser.add_mutually_exclusive_group(required=True)
+        what.add_argument("--method", choices=[each.value for each in Method])
+        what.add_argument(
+            "--resume",
+            nargs="?",
+            type=positive,
+            const=LATEST,
+            metavar="ID",
+            help="go on with a run that is not done, by default the latest, as it was set up",
+        )
+        parser.add_argument(
+            "--preset", choices=PRESETS, help="take the model and settings left out from this"
+        )
         parser.add_argument(
             "--model",
             type=name_or_folder,
-            default=DEFAULT_MODEL,
             metavar="NAME",
             help="the base model: a name on the Hugging Face Hub, a trained model's name or a "
-            "folder (default: %(default)s)",
+            f"folder (default: {NO_PRESET.model})",
         )
         parser.add_argument("--snapshot", type=positive, metavar="ID", help="train on this one")
         add_form_options(parser, SettingsForm())
+        parser.add_argument(
+            "--dry-run", action="store_true", help="say how much memory it would take, and stop"
+        )
         parser.add_argument("--json", action="store_true", help="print the result as JSON")
         add_queue_option(parser)
 
+    def execute(self, *args: Any, **options: Any) -> Any:
+        if "LOCAL_RANK" in os.environ and (options["queue"] or options["dry_run"]):
+            raise SystemExit("Under a launcher, training can be neither queued nor a dry run.")
+        # Under `accelerate launch`, only the first process runs the job. Named, since importing
+        # torch would slow `--help` and `--queue`.
+        if int(os.environ.get("LOCAL_RANK", 0)) > 0:
+            return import_string("training.launching.follow")()
+        return super().execute(*args, **options)
+
     def handle(self, *args: Any, **options: Any) -> None:
-        check_options(settings := SettingsForm(options))
         project = find_project(options["project"])
-        snapshot = project.snapshots.filter(pk=options["snapshot"]).first()
-        if options["snapshot"] and not snapshot:
-            raise Refusal(f"This project has no snapshot {options['snapshot']}.")
-        run = start_run(
-            project=project,
-            method=Method(options["method"]),
-            model=options["model"],
-            snapshot=snapshot,
-            config=settings.config,
-            seed=settings.chosen_seed,
-            by=None,
-            in_foreground=not options["queue"],
-        )
+        if options["resume"] is not None:
+            run = _resume(project, options)
+        elif options["dry_run"]:
+            return self._estimate(project, options)
+        else:
+            run = _start(project, options)
         is_done = self.see_through(run.job)
         run = project.runs.get(pk=run.pk)
         if options["json"]:
             self.print_json(_described(run))
         elif is_done:
             self._report(run)
+        return None
+
+    def _estimate(self, project: Project, options: dict[str, Any]) -> None:
+        model, settings = _choices(options)
+        base = choose_model(project, model)
+        needed, available = import_string("training.finetuning.memory_for")(base, settings.config)
+        if options["json"]:
+            self.print_json({"memory_estimate": needed, "memory": available})
+        else:
+            self.stdout.write(
+                f"It should take up to {gigabytes(needed)} of {gigabytes(available)}."
+            )
 
     def _report(self, run: Run) -> None:
         self.stdout.write(
             f"{run} learned from {counted(run.example_count, 'example')} "
-            f"({run.truncated_count:,} truncated) in {counted(run.job.total, 'step')}. "
-            f"The loss went from {run.first_loss:.2f} to {run.last_loss:.2f}.\n"
-            f"The model is in {local_copy(run.folder)}"
+            f"({run.truncated_count:,} truncated) in {counted(run.steps, 'step')}. "
+            f"The loss went from {run.first_loss:.2f} to {run.last_loss:.2f}."
         )
+        if run.validation_losses:
+            self.stdout.write(
+                f"It kept step {run.kept_step:,}, whose validation loss of "
+                f"{run.validation_loss:.2f} was the lowest."
+            )
+        self.stdout.write(f"The model is in {local_copy(run.folder)}")
         if run.writes_chains:
             self.tell(
                 f"Use it with: chainmark generate --project {run.project.slug} "
                 f"--model {run.model_name}"
             )
+
+
+def _choices(options: dict[str, Any]) -> tuple[str | Path, SettingsForm]:
+    preset = PRESETS.get(options["preset"], NO_PRESET)
+    settings = filled_in(partial(SettingsForm, defaults=preset.config), options)
+    return preset.model if options["model"] is None else options["model"], settings
+
+
+def _start(project: Project, options: dict[str, Any]) -> Run:
+    model, settings = _choices(options)
+    snapshot = project.snapshots.filter(pk=options["snapshot"]).first()
+    if options["snapshot"] and not snapshot:
+        raise Refusal(f"This project has no snapshot {options['snapshot']}.")
+    return start_run(
+        project=project,
+        method=Method(options["method"]),
+        model=model,
+        snapshot=snapshot,
+        config=settings.config,
+        seed=settings.chosen_seed,
+        by=None,
+        in_foreground=not options["queue"],
+    )
+
+
+def _resume(project: Project, options: dict[str, Any]) -> Run:
+    fixed = ["preset", "model", "snapshot", *SettingsForm().fields]
+    if options["dry_run"] or any(options[name] is not None for name in fixed):
+        raise Refusal("A run resumes with the model and the settings that it began with.")
+    runs, wanted = project.runs.order_by("pk"), options["resume"]
+    run = (runs.filter(pk=wanted) if wanted else runs.exclude(job__state=JobState.DONE)).last()
+    if run is None:
+        raise Refusal(f"This project has no {f'run {wanted}' if wanted else 'unfinished run'}.")
+    resume_run(run, in_foreground=not options["queue"])
+    return run
 
 
 def _described(run: Run) -> dict[str, object]:
@@ -90,8 +167,13 @@ def _described(run: Run) -> dict[str, object]:
         "snapshot_sha256": run.snapshot.sha256 or None,
         "settings": run.settings,
         "seed": run.seed,
+        "hardware": run.hardware or None,
+        "memory_estimate": run.memory_estimate or None,
         "examples": run.example_count,
         "truncated": run.truncated_count,
-        "steps": run.job.total,
+        "validation_questions": run.validation_questions.count(),
+        "steps": run.steps,
+        "kept_step": run.kept_step or None,
         "losses": [{"step": step, "loss": loss} for step, loss in run.losses],
+        "validation_losses": [{"step": step, "loss": loss} for step, loss in run.validation_losses],
     }

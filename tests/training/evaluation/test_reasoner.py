@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from annotation.formats.records import ChainRecord, Record
@@ -5,10 +7,11 @@ from annotation.text.answers import AnswerKind
 from generation.prompts import Example
 from tests.generation.fakes import ScriptedEngine
 from training.evaluation.reasoner import Reasoner, read_verdict
-from training.examples import write_error_types
+from training.examples import Task, write_error_types
 
 TYPES = ["missing_facts", "correct_by_luck"]
 QUESTION = Record(question="Can a penguin fly?")
+ANSWERED = (QUESTION, ChainRecord(answer="yes", steps=["Birds fly."]))
 
 
 @pytest.mark.parametrize(
@@ -32,8 +35,8 @@ def test_a_verdict_is_read_as_the_study_scores_it(reply, has_error):
 
 def test_a_refinement_is_split_into_its_verdict_and_its_chain():
     reply = f"{write_error_types(TYPES)} The answer is no because Penguins swim."
-    model = Reasoner(ScriptedEngine({"penguin": reply}), AnswerKind.YES_NO, TYPES)
-    has_error, chain = model.refine(QUESTION, ChainRecord(answer="yes", steps=["Birds fly."]))
+    model = Reasoner(ScriptedEngine({"penguin": reply}), AnswerKind.YES_NO, TYPES, Task.REFINE)
+    [(has_error, chain)] = model.refine([ANSWERED])
     assert (has_error, chain.answer, chain.steps) == (True, "no", ["Penguins swim."])
 
 
@@ -42,6 +45,26 @@ def test_a_refinement_is_split_into_its_verdict_and_its_chain():
 )
 def test_worked_examples_are_dropped_until_the_prompt_fits(length, examples, answer):
     engine, worked = ScriptedEngine(length=length), [Example("Is it?", "yes", ["It is so."])] * 2
-    model = Reasoner(engine, AnswerKind.YES_NO, TYPES, "{examples}\nQ: {question}\nA:", worked)
-    assert model.answer(QUESTION).answer == answer
-    assert "".join(engine.batches[0]).count("It is so.") == examples
+    model = Reasoner(
+        engine,
+        AnswerKind.YES_NO,
+        TYPES,
+        template="{examples}\nQ: {question}\nA:",
+        worked_answers=worked,
+    )
+    assert model.answer([QUESTION])[0].answer == answer
+    assert str(engine.batches).count("It is so.") == examples
+
+
+@pytest.mark.parametrize(("reply", "has_error"), [("No.", True), ("yes", False), ("Nothing", None)])
+def test_a_plain_verdict_says_whether_the_answer_follows(reply, has_error):
+    model = Reasoner(ScriptedEngine({"": reply}), AnswerKind.YES_NO, TYPES, Task.VERDICT)
+    assert model.has_errors([ANSWERED]) == [has_error]
+
+
+@pytest.mark.parametrize(("threshold", "has_error"), [(None, True), (0.7, True), (0.8, False)])
+def test_a_threshold_overrules_what_the_model_writes(threshold, has_error):
+    engine = ScriptedEngine({"": f"{write_error_types(TYPES)} No."}, odds={"": math.log(3)})
+    model = Reasoner(engine, AnswerKind.YES_NO, TYPES, Task.REFINE, threshold)
+    assert model.chances_of_error([ANSWERED]) == pytest.approx([0.75])
+    assert model.has_errors([ANSWERED]) == [model.refine([ANSWERED])[0][0]] == [has_error]

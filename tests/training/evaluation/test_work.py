@@ -1,64 +1,13 @@
-from types import SimpleNamespace
-
 import pytest
 
 from accounts.refusal import Refusal
 from annotation.review.verdicts import choose_final
-from annotation.snapshots.freezing import start_snapshot
-from annotation.snapshots.selection import Selection
 from jobs.lifecycle import retry
 from tests import make
-from tests.generation.fakes import ScriptedEngine, work_through
+from tests.generation.fakes import work_through
+from tests.training.scripted import FLAWED, evaluated
 from training.evaluation.starting import start_evaluation
-from training.examples import NO_ERROR, Method, write_error_types
-from training.starting import start_run
-
-FLAWED = write_error_types(["factual_error"])
-
-
-@pytest.fixture
-def engines(monkeypatch):
-    """The base model says yes and finds no error. The fine-tuned one knows about emus."""
-    base = ScriptedEngine({"Verdict:": NO_ERROR, "": "Birds fly. So the answer is yes."})
-    tuned = ScriptedEngine(
-        {
-            "Answer: no": f"{NO_ERROR} The answer is yes because It forgot.",
-            "Verdict:": f"{FLAWED} The answer is no because Emus run.",
-            "emu": "The answer is no because Emus run.",
-            "": "Hmm.",
-        }
-    )
-    monkeypatch.setattr(
-        "training.evaluation.contestants.engine_for",
-        lambda model, announce: tuned if model.stored_folder else base,
-    )
-    return SimpleNamespace(base=base, tuned=tuned)
-
-
-@pytest.fixture
-def finished_run(project):
-    for content in (make.flawed(), make.clean()):
-        make.annotation(make.chain(project), content)
-    snapshot = start_snapshot(project=project, selection=Selection(), by=None)
-    work_through(snapshot.job)
-    snapshot.refresh_from_db()
-    make.annotation(make.chain(project, make.question(project, "Can an emu fly?", split="test")))
-    make.question(project, "Can a gull fly?", reference="yes", split="test")
-
-    def finish(method=Method.MULTITASK):
-        run = start_run(project=project, method=method, snapshot=snapshot, by=None)
-        run.folder = run.model_name = "trained"
-        run.save()
-        return run
-
-    return finish
-
-
-def evaluated(run, **options):
-    evaluation = start_evaluation(run=run, by=None, **options)
-    work_through(evaluation.job)
-    evaluation.refresh_from_db()
-    return evaluation
+from training.examples import NO_ERROR, Method
 
 
 def accuracies(evaluation, part):
@@ -131,3 +80,20 @@ def test_it_needs_a_model_and_a_test_split(finished_run, project):
     run.folder = ""
     with pytest.raises(Refusal, match="no model yet"):
         start_evaluation(run=run, by=None)
+
+
+def test_the_same_baseline_is_asked_once(finished_run, engines):
+    first = evaluated(finished_run())
+    engines.base.replies = {"": "The answer is no."}
+    assert evaluated(finished_run()).report == first.report
+
+    engines.base.settings = engines.base.settings | {"dtype": "int8"}
+    assert evaluated(finished_run()).report["answers"]["few_shot"]["accuracy"] == 0.5
+    assert len(engines.base.batches) == 4
+
+
+def test_a_setting_that_cannot_apply_is_refused(finished_run):
+    with pytest.raises(Refusal, match="no validation part"):
+        evaluated(finished_run(), on_validation=True)
+    with pytest.raises(Refusal, match="judging by probability"):
+        evaluated(finished_run(), threshold=0.3)

@@ -21,13 +21,15 @@ def test_a_real_run_is_evaluated_and_a_seed_repeats_its_samples(project, tmp_pat
         capsys.readouterr()
         call_command("evaluate", "--project=trivia", "--samples=2", *options)
         trial = project.evaluations.latest("pk").trials.get(chain=None)
-        return capsys.readouterr().out, trial.outputs["self_consistency"]["texts"]
+        return capsys.readouterr().out, trial.outputs["self_consistency"]["votes"]
 
     (printed, samples), (table, again) = evaluate("--json"), evaluate()
     unload()
     report = json.loads(printed)
     assert (report["leaked"], len(report["answers"]), len(report["error_detection"])) == (1, 5, 3)
     assert report["answers"]["majority"].items() >= {"n": 1, "accuracy": 1}.items()
+    assert [trial["expected"] for trial in report["trials"]] == ["no", "error"]
+    assert report["side_by_side"][0]["answers"] == report["answers"]
     assert "Left out as leaked: 1 test question." in table
     assert "0 unparsed" in table
     assert samples == again

@@ -49,7 +49,7 @@ def test_a_queued_job_is_left_to_a_worker(generate, project):
 def test_runs_a_gptj_from_a_folder(generate, project, tmp_path):
     generate("--model", folder := tiny_gptj(tmp_path / "gptj"))
     chain = project.chains.get()
-    assert (chain.model, chain.settings["engine"]) == (str(folder), "transformers")
+    assert (chain.model, chain.settings["engine"]) == (str(folder), "ctranslate2")
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,8 @@ from django.core.management import CommandError, call_command
 from generation.engines.loading import unload
 from tests import make
 from tests.generation.fakes import tiny_gptj
+from tests.processes import Running, shared_site
+from training.workspace import latest_checkpoint
 
 
 @pytest.fixture
@@ -67,3 +69,52 @@ def test_a_bad_option_starts_no_run(train, project, flag, value, message):
     with pytest.raises(CommandError, match=message):
         train(flag, value)
     assert not project.runs.exists()
+
+
+def test_flags_override_a_preset(train):
+    flags = ["--preset", "gpu", "--no-dropout", "--answer-last", "--queue", "--json"]
+    settings = json.loads(train(*flags).out)["settings"]
+    chosen = {
+        "lora_rank": 16,
+        "gradient_checkpointing": True,
+        "dropout": False,
+        "answer_last": True,
+    }
+    assert settings.items() >= chosen.items()
+
+
+def test_a_dry_run_estimates_the_memory_and_starts_nothing(train, project):
+    estimate = json.loads(train("--dry-run", "--json").out)
+    assert 0 < estimate["memory_estimate"] < estimate["memory"]
+    assert not project.runs.exists()
+
+
+def test_resuming_takes_no_settings_and_needs_a_run(project):
+    with pytest.raises(CommandError, match="settings that it began with"):
+        call_command("train", "--project=trivia", "--resume", "--epochs=3")
+    with pytest.raises(CommandError, match="no unfinished run"):
+        call_command("train", "--project=trivia", "--resume")
+
+
+def test_a_killed_command_is_resumed(transactional_db, project, tmp_path, settings, capsys):
+    make.annotation(make.chain(project))
+    base, settings.RUNS_ROOT = tiny_gptj(tmp_path / "base"), tmp_path / "home" / "runs"
+    flags = ["--method=refinement", f"--model={base}", "--min-steps=120", "--checkpoints=12"]
+    site = shared_site() | {"CHAINMARK_HOME": str(tmp_path / "home")}
+    settings.MEDIA_ROOT = tmp_path / "home" / "files"
+    with Running("train", "--project=trivia", *flags, folder=tmp_path, environment=site) as command:
+        command.wait_for(
+            lambda: latest_checkpoint(settings.RUNS_ROOT / f"run-{latest_run(project)}")
+        )
+        command.process.kill()
+    assert project.runs.get().job.state == "running"
+
+    capsys.readouterr()
+    call_command("train", "--project=trivia", "--resume", "--json")
+    steps = [each["step"] for each in json.loads(capsys.readouterr().out)["losses"]]
+    assert steps == [1, *range(2, 121, 2)]
+    assert project.runs.get().job.log.filter(text__startswith="Resuming from").exists()
+
+
+def latest_run(project):
+    return project.runs.values_list("pk", flat=True).last()

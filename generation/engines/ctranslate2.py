@@ -1,0 +1,106 @@
+"""Runs a model on the CPU, several times as fast as transformers does."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import ctranslate2
+import torch
+
+from generation.checkpoints import Checkpoint
+from generation.engines.converting import converted
+from generation.engines.interface import TEMPERATURE, TOP_K, Reply
+from generation.engines.local import LocalEngine, Tokens
+
+BATCH_SIZE = 16
+# A stop sequence is looked for in this many of the latest tokens.
+_TAIL = 16
+
+
+class CTranslate2Engine(LocalEngine):
+    def __init__(
+        self, checkpoint: Checkpoint, precision: str, *, announce: Callable[[str], None]
+    ) -> None:
+        self._precision = precision
+        self._folder = converted(checkpoint, precision, announce=announce)
+        super().__init__(checkpoint)
+        announce(f"Loading {checkpoint.name} on CPU")
+        self._runner = self._start(is_sampling=False)
+
+    @property
+    def settings(self) -> dict[str, str | None]:
+        return {
+            "engine": "ctranslate2",
+            "dtype": self._precision,
+            "revision": self.checkpoint.commit,
+        }
+
+    def complete(
+        self,
+        prompts: Sequence[str],
+        *,
+        max_new_tokens: int,
+        stop: Sequence[str],
+        seed: int | None = None,
+    ) -> list[Reply]:
+        runner, options = self._runner, {"beam_size": 1, "max_batch_size": BATCH_SIZE}
+        sampling = {}
+        if seed is not None:
+            # A thread reads the seed once, when it first samples. 0 would mean no seed.
+            ctranslate2.set_random_seed(seed + 1)
+            runner = self._start(is_sampling=True)
+            sampling = {"sampling_topk": TOP_K, "sampling_temperature": TEMPERATURE}
+        named = [self._named(self._encode(prompt)) for prompt in prompts]
+        if self.checkpoint.is_seq2seq:
+            results = runner.translate_batch(
+                named, max_input_length=0, max_decoding_length=max_new_tokens, **options, **sampling
+            )
+            replies = [self.tokenizer.convert_tokens_to_ids(each.hypotheses[0]) for each in results]
+        else:
+            results = runner.generate_batch(
+                named,
+                include_prompt_in_result=False,
+                max_length=max_new_tokens,
+                callback=self._stopper(stop),
+                **options,
+                **sampling,
+            )
+            replies = [each.sequences_ids[0] for each in results]
+        return [
+            Reply.read(self._decode(reply), stop=stop, has_ended=len(reply) < max_new_tokens)
+            for reply in replies
+        ]
+
+    def log_likelihoods(self, prompts: Sequence[str], openings: Sequence[str]) -> list[list[float]]:
+        named = [self._named(self._encode(prompt)) for prompt in prompts]
+        columns = [self._score(named, self._named(self._encode_opening(each))) for each in openings]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def _score(self, prompts: list[list[str]], opening: list[str]) -> list[float]:
+        options = {"max_input_length": 0, "max_batch_size": BATCH_SIZE}
+        if self.checkpoint.is_seq2seq:
+            results = self._runner.score_batch(prompts, [opening] * len(prompts), **options)
+            # It scores an end of text too.
+            return [sum(each.log_probs[: len(opening)]) for each in results]
+        results = self._runner.score_batch([each + opening for each in prompts], **options)
+        return [sum(each.log_probs[-len(opening) :]) for each in results]
+
+    def _start(self, *, is_sampling: bool) -> Any:
+        """A batch for each core is fastest, but the same samples need batches in a fixed order."""
+        kind = ctranslate2.Translator if self.checkpoint.is_seq2seq else ctranslate2.Generator
+        cores = torch.get_num_threads()
+        at_once = 1 if is_sampling else cores
+        return kind(str(self._folder), inter_threads=at_once, intra_threads=cores // at_once)
+
+    def _stopper(self, stop: Sequence[str]) -> Callable[[Any], bool]:
+        written: dict[int, Tokens] = {}
+
+        def has_stopped(step: Any) -> bool:
+            tokens = written.setdefault(step.batch_id, [])
+            tokens.append(step.token_id)
+            tail = self._decode(tokens[-_TAIL:])
+            return any(sequence in tail for sequence in stop)
+
+        return has_stopped
+
+    def _named(self, tokens: Tokens) -> list[str]:
+        return list(self.tokenizer.convert_ids_to_tokens(tokens))

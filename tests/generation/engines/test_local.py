@@ -1,0 +1,93 @@
+"""What transformers and CTranslate2 must both do."""
+
+import pytest
+
+from generation.catalogue import UsableModel
+from generation.engines.loading import engine_for
+from generation.prompts import STOP_SEQUENCES
+from tests.generation.fakes import tiny_gptj
+
+CAPITALS = "Q: Capital of Italy?\nA: Rome\nQ: Capital of Spain?\nA: Madrid\n"
+TO_GERMAN = "Translate to German: The house is wonderful."
+
+
+@pytest.fixture(params=["transformers", "ctranslate2"])
+def load(request, monkeypatch):
+    # Random weights leave near ties, which bf16's rounding could break either way.
+    monkeypatch.setattr("generation.hardware.has_bf16", lambda device: False)
+
+    def load(name, **where):
+        return engine_for(UsableModel(name, **where), request.param, announce=lambda _: None)
+
+    return load
+
+
+def complete(engine, prompts, stop=(), **options):
+    replies = engine.complete(prompts, max_new_tokens=12, stop=stop, **options)
+    return [reply.text for reply in replies]
+
+
+def test_gptj_does_in_a_batch_what_it_does_alone(load, tmp_path):
+    engine = load("gptj", local_folder=tiny_gptj(tmp_path))
+    prompts, openings = ["Is it?", "Is this the longer of the two?"], ["no", "maybe"]
+    together = complete(engine, prompts)
+    assert together == [complete(engine, [prompt])[0] for prompt in prompts]
+    assert all(together)
+    for prompt, scores in zip(prompts, engine.log_likelihoods(prompts, openings), strict=True):
+        assert engine.log_likelihoods([prompt], openings)[0] == pytest.approx(scores, abs=1e-2)
+    assert load("gptj", local_folder=tmp_path) is engine
+    assert complete(engine, []) == []
+
+
+def test_a_seed_repeats_its_samples_and_another_does_not(load, tmp_path):
+    engine = load("gptj", local_folder=tiny_gptj(tmp_path))
+    first, other, again = (complete(engine, ["Is it?"] * 40, seed=seed) for seed in (0, 1, 0))
+    assert first == again != other
+    assert len(set(first)) > 35
+
+
+def test_a_causal_model_keeps_room_for_its_reply(load, tmp_path):
+    engine = load("gptj", local_folder=tiny_gptj(tmp_path, n_positions=64))
+    assert not engine.fits("x" * 53, max_new_tokens=12)
+    assert engine.fits("x" * 52, max_new_tokens=12)
+    assert len(complete(engine, ["x" * 52, "y"])) == 2
+
+
+@pytest.mark.model
+def test_gpt2_stops_before_it_invents_the_next_example(load, hub_model):
+    engine = load(hub_model("openai-community/gpt2"))
+    prompts = [f"{CAPITALS}Q: Capital of France?\nA:", f"{CAPITALS * 2}Q: Capital of Spain?\nA:"]
+    rambling = engine.complete(prompts, max_new_tokens=12, stop=())
+    assert "\nQ:" in rambling[0].text
+    assert [reply.is_cut_off for reply in rambling] == [True, True]
+    stopped = engine.complete(prompts, max_new_tokens=12, stop=STOP_SEQUENCES)
+    assert [(reply.text, reply.is_cut_off) for reply in stopped] == [
+        ("Paris", False),
+        ("Madrid", False),
+    ]
+    (paris, madrid), (paris_again, madrid_again) = engine.log_likelihoods(
+        prompts, ["Paris", "Madrid"]
+    )
+    assert paris > -2 > madrid
+    assert madrid_again > -1 > paris_again
+
+
+@pytest.mark.model
+def test_flan_t5_names_its_commit_and_what_it_cannot_read(load, hub_model):
+    engine = load(hub_model("google/flan-t5-small"))
+    [whole], [cut] = (engine.complete([TO_GERMAN], max_new_tokens=n, stop=()) for n in (12, 3))
+    assert (whole.text[:12], whole.is_cut_off) == ("Das Haus ist", False)
+    assert (cut.text, cut.is_cut_off) == ("Das Haus ist", True)
+    [[house, car], _] = engine.log_likelihoods([TO_GERMAN, "Hi"], ["Das Haus", "Das Auto"])
+    assert house > -2 > car + 2
+    assert len(engine.settings["revision"]) == 40
+    assert engine.cannot_read("Is 2^3 < 9?\nA:") == {"^", "<"}
+
+
+@pytest.mark.gpu
+@pytest.mark.model
+def test_flan_t5_runs_on_the_gpu_and_never_in_fp16(hub_model):
+    engine = engine_for(UsableModel(hub_model("google/flan-t5-small")), announce=lambda _: None)
+    assert engine.model.device.type in {"cuda", "mps"}
+    assert engine.settings["dtype"] in {"bfloat16", "float32"}
+    assert complete(engine, [TO_GERMAN])[0].startswith("Das Haus ist")

@@ -1,0 +1,36 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from training.evaluation import detection
+
+
+def judged(flawed, clean):
+    return [(True, each) for each in flawed] + [(False, each) for each in clean]
+
+
+@given(st.lists(st.sampled_from([0.0, 0.2, 0.5, 1.0]), min_size=2, max_size=9))
+def test_auroc_is_the_share_of_pairs_in_the_right_order_and_a_tie_is_half(chances):
+    clean, *flawed = chances
+    right = sum(1 if each > clean else 0.5 if each == clean else 0 for each in flawed)
+    assert detection.ranking(judged(flawed, [clean]))["auroc"] == pytest.approx(right / len(flawed))
+
+
+def test_its_interval_narrows_with_more_chains_and_one_class_has_none():
+    few = judged([0.9, 0.8, 0.4, 0.6], [0.5, 0.3, 0.7])
+    (low, high), (near, far) = (detection.ranking(it)["auroc_interval"] for it in (few, few * 20))
+    assert low < 0.5 < near < 0.75 < far < high
+    assert detection.ranking(judged([0.9, 0.8], [])) == {"auroc": None, "auroc_interval": None}
+
+
+def test_calibration_keeps_equal_probabilities_together():
+    assert detection.calibration(judged([0.25, 0.75, 0.75, 0.75], [0.25] * 3 + [0.75])) == [
+        {"probability": 0.25, "flawed": 0.25, "n": 4},
+        {"probability": 0.75, "flawed": 0.75, "n": 4},
+    ]
+
+
+def test_the_threshold_lies_between_the_classes_however_rare_one_is():
+    assert detection.best_threshold(judged([0.9] * 50, [0.5])) == pytest.approx(0.75)
+    assert detection.best_threshold(judged([1.0], [0.0])) == pytest.approx(0.5)
+    assert detection.best_threshold(judged([0.9], [])) is None

@@ -1,0 +1,26 @@
+import os
+
+from training import workspace
+
+
+def checkpoint(folder, step, state=None):
+    (made := folder / f"checkpoint-{step}").mkdir(parents=True)
+    (made / "trainer_state.json").write_text(state or f'{{"global_step": {step}}}')
+    return made
+
+
+def test_a_checkpoint_that_was_being_written_is_passed_over(tmp_path):
+    assert workspace.latest_checkpoint(tmp_path / "none") is None
+    checkpoint(tmp_path, 9)
+    whole = checkpoint(tmp_path, 10)
+    checkpoint(tmp_path, 11, state='{"global_st')
+    (tmp_path / "checkpoint-12").mkdir()
+    assert workspace.latest_checkpoint(tmp_path) == str(whole)
+
+
+def test_only_the_checkpoints_of_long_abandoned_runs_are_cleared(tmp_path):
+    old, recent = checkpoint(tmp_path / "run-1", 5), checkpoint(tmp_path / "run-2", 5)
+    (logs := tmp_path / "run-1" / "runs").mkdir()
+    os.utime(old.parent, (0, 0))
+    workspace.clear_abandoned(tmp_path)
+    assert (old.exists(), logs.exists(), recent.exists()) == (False, True, True)

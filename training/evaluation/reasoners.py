@@ -1,0 +1,60 @@
+"""Loading a run's model, and its base model, ready to be asked."""
+
+import random
+from collections.abc import Callable
+from dataclasses import replace
+
+from annotation.questions.models import Split
+from annotation.text.fingerprints import question_fingerprint
+from generation.catalogue import UsableModel, find_model
+from generation.engines.loading import engine_for
+from generation.folders import own_template
+from generation.models import Prompt
+from training.evaluation.reasoner import Reasoner
+from training.examples import Method, Pair, Task, judging_task, training_pairs
+from training.models import Run
+
+Announce = Callable[[str], None]
+
+# Worked verdicts are drawn from this many of the shortest, so that four fit in a prompt.
+SHORTEST = 20
+
+
+def trained_reasoner(run: Run, engine: str, announce: Announce) -> Reasoner:
+    model = _load(run, UsableModel(run.model_name, stored_folder=run.folder), engine, announce)
+    return replace(model, judging=judging_task(run.method, run.config))
+
+
+def base_reasoner(run: Run, prompt: Prompt, engine: str, announce: Announce) -> Reasoner:
+    base = find_model(run.project, run.base_model, revision=run.base_revision)
+    return replace(
+        _load(run, base, engine, announce),
+        template=own_template(base) or prompt.template,
+        worked_answers=prompt.worked_examples,
+    )
+
+
+def worked_verdicts(run: Run, *, seed: int) -> list[Pair]:
+    """Two flawed and two clean chains of the run's training questions, in turn."""
+    unseen = {
+        *run.project.questions.filter(split=Split.TEST).values_list("fingerprint", flat=True),
+        *run.validation_questions.values_list("fingerprint", flat=True),
+    }
+    records = (
+        record
+        for record in run.snapshot.records()
+        if question_fingerprint(record.question, record.choices) not in unseen
+    )
+    pairs = [p for p in training_pairs(records, Method.MULTITASK) if p.task == Task.ERROR_TYPES]
+    pairs.sort(key=lambda pair: len(pair.prompt))
+    drawn = []
+    for has_error in (True, False):
+        shortest = [pair for pair in pairs if pair.has_error == has_error][:SHORTEST]
+        drawn.append(random.Random(seed).sample(shortest, min(len(shortest), 2)))
+    return [kind[turn] for turn in range(2) for kind in drawn if turn < len(kind)]
+
+
+def _load(run: Run, model: UsableModel, engine: str, announce: Announce) -> Reasoner:
+    loaded = engine_for(model, engine, announce=announce)
+    announce(f"Asking {model.name}")
+    return Reasoner(loaded, run.project.kind, list(run.project.types))

@@ -1,0 +1,1 @@
+"""Asking a trained model a question of one's own."""
