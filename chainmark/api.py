@@ -23,8 +23,10 @@ from annotation.rounds.api import Rounds, Skips
 from annotation.snapshots.api import Exports, Snapshots
 from generation.api import Generations
 from generation.prompt_api import Prompts
+from generation.servers.api import Servers
 from training.api import Runs
 from training.evaluation.api import Evaluations, Trials
+from training.scoring.api import Scorings
 from training.tryouts.api import Tryouts
 
 IN_A_PROJECT = [
@@ -53,12 +55,14 @@ IN_A_PROJECT = [
     ("runs", Runs),
     ("evaluations", Evaluations),
     ("trials", Trials),
+    ("scorings", Scorings),
     ("tryouts", Tryouts),
 ]
 
 router = SimpleRouter(use_regex_path=False)
 for outer in (Projects, Settings, ProjectFigures):
     router.register("projects", outer, outer.__name__.lower())
+router.register("servers", Servers, "servers")
 for prefix, views in IN_A_PROJECT:
     router.register(f"projects/<slug:project>/{prefix}", views, views.__name__.lower())
 

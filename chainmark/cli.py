@@ -13,12 +13,14 @@ usage: chainmark COMMAND [options]
   import       Read questions, chains and annotations from a file
   hold-out     Set a share of a project's questions aside as its test split
   generate     Have a model write chains for a project's questions
+  add-server   Add an OpenAI-compatible server to the models
   invite       Print a link at which someone joins a project
   open-round   Open a round on the chains that are in none
   stats        Count a project's annotations, error types and flags
   export       Freeze a snapshot and write it out
   train        Fine-tune a model on a snapshot
   evaluate     Measure a trained model on the test split
+  score        Have a trained model score the chains that wait for people
   worker       Take jobs from the queues
 
 `chainmark COMMAND --help` lists a command's options. Django's own commands work too.

@@ -78,6 +78,7 @@ JOB_KINDS = {
     "generation": "generation.work.run_generation",
     "training": "training.work.run_training",
     "evaluation": "training.evaluation.work.run_evaluation",
+    "scoring": "training.scoring.work.run_scoring",
     "tryout": "training.tryouts.work.run_tryout",
 }
 

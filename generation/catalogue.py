@@ -6,7 +6,7 @@ from pathlib import Path
 
 from accounts.refusal import Refusal
 from annotation.projects.models import Project
-from generation.models import TrainedModel
+from generation.models import Server, TrainedModel
 from generation.sizes import Size
 
 _NAME_PART = r"\w(?:[\w.-]{0,94}\w)?"
@@ -16,13 +16,14 @@ _HUB_ADDRESS = "https://huggingface.co/"
 
 @dataclass(frozen=True)
 class UsableModel:
-    """A model on the Hub, unless it names a folder in the storage or on this machine."""
+    """A model on the Hub, unless it names a stored folder, a local one, or a server."""
 
     name: str
     description: str = ""
     revision: str = "main"
     stored_folder: str = ""
     local_folder: Path | None = None
+    server: Server | None = None
     # Known beforehand for a preset, so that a page can say what it will need.
     size: Size | None = None
 
@@ -49,8 +50,12 @@ PRESETS = [
 
 
 def usable_models(project: Project) -> list[UsableModel]:
-    """The project's trained models, newest first, and then the presets."""
-    return [*map(_as_usable, project.trained_models.order_by("-pk")), *PRESETS]
+    """The project's trained models, newest first, then the site's servers, then the presets."""
+    served = [
+        UsableModel(server.model_name, server.model, server=server)
+        for server in Server.objects.order_by("name")
+    ]
+    return [*map(_as_usable, project.trained_models.order_by("-pk")), *served, *PRESETS]
 
 
 def add_trained_model(*, project: Project, name: str, description: str, folder: str) -> None:
@@ -71,7 +76,7 @@ def choose_model(project: Project, model: str | Path) -> UsableModel:
             raise Refusal(f"“{model}” is not a model's folder: it holds no config.json.")
         return find_model(project, str(model.resolve()))
     name = model.strip().removeprefix(_HUB_ADDRESS).removesuffix("/")
-    if not _HUB_NAME.fullmatch(name):
+    if not (name.startswith(Server.PREFIX) or _HUB_NAME.fullmatch(name)):
         raise Refusal(
             f"“{model}” is not the name of a model. Give one of this project's trained models, "
             "or a name on the Hugging Face Hub such as google/flan-t5-base."
@@ -85,8 +90,14 @@ def find_model(project: Project, name: str, *, revision: str = "") -> UsableMode
         return UsableModel(name, local_folder=Path(name))
     # The Hub ignores case, and another spelling must not count as another model.
     listed = {model.name.casefold(): model for model in usable_models(project)}
+    if name.startswith(Server.PREFIX) and name.casefold() not in listed:
+        raise Refusal(f"There is no {name}. A site admin sets up model servers.")
     model = listed.get(name.casefold(), UsableModel(name))
     return replace(model, revision=revision or model.revision)
+
+
+def find_server(project: Project, name: str) -> UsableModel:
+    return find_model(project, Server.PREFIX + name.removeprefix(Server.PREFIX))
 
 
 def _as_usable(trained: TrainedModel) -> UsableModel:

@@ -13,7 +13,7 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
 from accounts.refusal import Refusal
 from generation import hardware, hub
-from generation.catalogue import UsableModel
+from generation.catalogue import PRESETS, UsableModel
 from generation.folders import local_copy
 from generation.sizes import Size
 
@@ -34,6 +34,8 @@ class Checkpoint:
     def __init__(self, model: UsableModel) -> None:
         self.name = model.name
         self.commit: str | None = None
+        if model.server:
+            raise Refusal(f"{model.name} runs on a server, which does not hand out its files.")
         if model.local_folder:
             self.folder = model.local_folder
         elif model.stored_folder:
@@ -76,11 +78,13 @@ class Checkpoint:
             each = dtype.itemsize * _HEADROOM
             if self.parameters * each <= memory:
                 return dtype
+        fitting = [it.name for it in PRESETS if it.size and it.size.parameters * each <= memory]
+        such_as = f", such as {' or '.join(fitting[-2:])}" if fitting else ""
         raise Refusal(
             f"There is too little memory to run {self.name}. It needs about "
             f"{self.parameters * each / 1e9:,.1f} GB, and {hardware.named(device)} has "
             f"{memory / 1e9:,.1f} GB. "
-            f"A model of up to {memory / each / 1e6:,.0f} million parameters would fit."
+            f"A model of up to {memory / each / 1e6:,.0f} million parameters would fit{such_as}."
         )
 
     def download(self) -> None:

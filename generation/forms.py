@@ -4,6 +4,8 @@ from typing import Any
 from django import forms
 
 from generation.catalogue import UsableModel
+from generation.config import GenerationConfig
+from generation.config_forms import ConfigForm
 
 
 class ModelChoiceForm(forms.Form):
@@ -36,3 +38,7 @@ class GenerationForm(ModelChoiceForm):
         max_value=2**31 - 1,
         help_text="Leave it empty for every question that lacks a chain from this model.",
     )
+
+
+class SettingsForm(ConfigForm[GenerationConfig]):
+    defaults = GenerationConfig()

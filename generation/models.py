@@ -1,5 +1,6 @@
 from dataclasses import fields
 
+from django.core.validators import RegexValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -7,6 +8,8 @@ from django.utils import timezone
 from accounts.models import User
 from annotation.projects.models import Project
 from annotation.questions.models import Chain, LabelledBy, Question
+from annotation.rounds.models import between
+from generation.config import GenerationConfig
 from generation.prompts import Example
 from jobs.models import Job
 
@@ -51,26 +54,79 @@ class TrainedModel(models.Model):
     folder = models.TextField(help_text="What its keys in the storage begin with.")
 
 
+class Server(models.Model):
+    """An OpenAI-compatible server, and one model on it."""
+
+    # No name on the Hub has a colon.
+    PREFIX = "server:"
+
+    name = models.CharField(
+        max_length=50,
+        unique=True,
+        validators=[RegexValidator(r"^[a-z0-9_-]+\Z", "Use small letters, digits, - and _.")],
+        help_text="Its chains carry it, so name it after its model.",
+    )
+    address = models.CharField(max_length=500, help_text="Such as http://localhost:8000/v1.")
+    model = models.CharField(max_length=250, help_text="The name by which the server knows it.")
+    is_chat = models.BooleanField(
+        default=True, help_text="A base model, such as GPT-J, is asked to continue the prompt."
+    )
+    concurrency = models.PositiveSmallIntegerField(
+        default=8, validators=between(1, 64), help_text="The most requests at once from a worker."
+    )
+    timeout = models.PositiveSmallIntegerField(
+        default=120, validators=between(1, 3_600), help_text="Seconds to wait for a reply."
+    )
+    key = models.TextField(blank=True, editable=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def model_name(self) -> str:
+        return f"{self.PREFIX}{self.name}"
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self.key)
+
+
 class Generation(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="generations")
     job = models.OneToOneField(Job, models.PROTECT, related_name="generation")
-    model = models.TextField(help_text="A Hub name, a trained model's name or an absolute path.")
+    model = models.TextField(help_text="A name that `choose_model` gave.")
     # Null for a model that brings the template it was trained with.
     prompt = models.ForeignKey(Prompt, models.RESTRICT, null=True, related_name="generations")
-    max_new_tokens = models.PositiveIntegerField(default=128)
+    settings = models.JSONField(default=dict, help_text="Read it as `config`.")
+    samples = models.CharField(
+        max_length=50, blank=True, help_text="The same where the samples would be. Empty if greedy."
+    )
+    limit = models.PositiveIntegerField(null=True)
+    is_preview = models.BooleanField(default=False)
 
     def __str__(self) -> str:
-        return f"Generation {self.pk}"
+        return f"{'Preview' if self.is_preview else 'Generation'} {self.pk}"
 
     def get_absolute_url(self) -> str:
         return reverse("generation", args=[self.project.slug, self.pk])
 
+    @property
+    def config(self) -> GenerationConfig:
+        return GenerationConfig(**self.settings)
+
 
 class Item(models.Model):
-    """One question of a generation, and what came of it."""
+    """One chain that a generation asks for, and what came of it."""
 
     generation = models.ForeignKey(Generation, models.CASCADE, related_name="items")
     question = models.ForeignKey(Question, models.CASCADE, related_name="generation_items")
+    is_done = models.BooleanField(default=False)
     chain = models.ForeignKey(Chain, models.SET_NULL, null=True, related_name="+")
+    preview = models.JSONField(null=True, help_text="In a preview, the chain that is not stored.")
     is_too_long = models.BooleanField(default=False, help_text="For the model, so it has no chain.")
+    is_duplicate = models.BooleanField(default=False, help_text="Its chain was there already.")
+    is_unparsed = models.BooleanField(default=False)
+    is_cut_off = models.BooleanField(default=False)
+    is_looping = models.BooleanField(default=False)
+    is_right = models.BooleanField(null=True, help_text="By the reference of its day, if any.")
     warnings = models.JSONField(default=list, help_text="What the model did not get to see.")

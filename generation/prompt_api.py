@@ -1,18 +1,22 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.api.serializers import ModelSerializer, Serializer, Texts, Username, Whole
+from annotation.annotations.models import Annotation
 from annotation.projects.access import STAFF
-from annotation.projects.api_access import ProjectViewSet
+from annotation.projects.api_access import InProject, ProjectViewSet
+from generation.corrections import add_correction
 from generation.models import Prompt
-from generation.prompt_forms import LONGEST_TEXT, MOST_EXAMPLES, ExampleForm, as_initial
+from generation.prompt_forms import LONGEST_TEXT, ExampleForm, as_initial
 from generation.prompt_versions import current_prompt, revise_prompt
-from generation.prompts import Example
+from generation.prompts import MOST_EXAMPLES, Example
 
 
 class WorkedExampleSerializer(Serializer):
@@ -46,6 +50,11 @@ class PromptSerializer(ModelSerializer[Prompt]):
         read_only_fields = ["version", "created_at"]
 
 
+class FromCorrectionSerializer(Serializer):
+    annotation = InProject(queryset=Annotation.objects.all())
+    based_on = Whole(source="follows", help_text="The version that you add it to.")
+
+
 class Prompts(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
     """The versions of the prompt. Generation uses the last."""
 
@@ -63,3 +72,10 @@ class Prompts(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
         """Store the next version, unless it would say the same."""
         given = self.read(PromptSerializer)
         return self.show(revise_prompt(project=self.project, by=self.user, **given), status=201)
+
+    @extend_schema(request=FromCorrectionSerializer, responses={201: PromptSerializer})
+    @action(["post"], detail=False, url_path="from-correction")
+    def from_correction(self, request: Request, **_: Any) -> Response:
+        """Store the next version, with an accepted correction as a further worked example."""
+        given = self.read(FromCorrectionSerializer)
+        return self.show(add_correction(by=self.user, **given), status=201)

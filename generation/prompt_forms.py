@@ -4,9 +4,8 @@ from django import forms
 
 from annotation.projects.models import ANSWER_KINDS
 from annotation.text.answers import AnswerKind, read_answer
-from generation.prompts import Example
+from generation.prompts import MOST_EXAMPLES, Example
 
-MOST_EXAMPLES = 32
 LONGEST_TEXT = 10_000
 
 
@@ -27,6 +26,11 @@ class TemplateForm(forms.Form):
         help_text="{examples} stands for the worked examples, and {question} for the question.",
     )
     follows = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class CorrectionForm(forms.Form):
+    annotation = forms.IntegerField(min_value=1, max_value=2**62)
+    follows = forms.IntegerField()
 
 
 class ExampleForm(forms.Form):

@@ -12,7 +12,7 @@ from annotation.questions.models import LabelledBy, Split
 from annotation.text.fingerprints import question_fingerprint
 from generation.default_prompts import DEFAULT_EXAMPLES, DEFAULT_TEMPLATES
 from generation.models import Prompt
-from generation.prompts import Example
+from generation.prompts import MOST_EXAMPLES, Example
 
 
 def current_prompt(project: Project) -> Prompt:
@@ -31,13 +31,26 @@ def current_prompt(project: Project) -> Prompt:
     )[0]
 
 
+def prompt_to_use(project: Project) -> Prompt:
+    """The current one, unless a question of its examples has joined the test split since."""
+    prompt = current_prompt(project)
+    _check(project, prompt.template, prompt.worked_examples)
+    return prompt
+
+
 @transaction.atomic
 def revise_prompt(
-    *, project: Project, template: str, examples: Sequence[Example], follows: int, by: User | None
+    *,
+    project: Project,
+    template: str,
+    examples: Sequence[Example],
+    model_written: Collection[Example] = (),
+    follows: int,
+    by: User | None,
 ) -> Prompt:
     """Store the version after `follows`, unless it would say the same."""
-    _check(project, template, examples)
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    _check(project, template, examples)
     current = current_prompt(project)
     if (template, list(examples)) == (current.template, current.worked_examples):
         return current
@@ -46,11 +59,14 @@ def revise_prompt(
             f"Someone saved version {current.version} while you were editing. "
             "Copy what you wrote, then open this page again."
         )
+    # A model has seen their answers, so they can never make a fair test.
+    marks = [question_fingerprint(each.question, each.choices) for each in examples]
+    project.questions.filter(fingerprint__in=marks).update(was_trained_on=True)
     return project.prompts.create(
         version=current.version + 1,
         answer_kind=project.answer_kind,
         template=template,
-        examples=_labelled(examples, model_written=current.model_written),
+        examples=_labelled(examples, model_written=[*current.model_written, *model_written]),
         created_by=by,
     )
 
@@ -60,11 +76,14 @@ def _check(project: Project, template: str, examples: Sequence[Example]) -> None
         raise Refusal("The template needs {question}, at the place where the question goes.")
     if examples and "{examples}" not in template:
         raise Refusal("The template needs {examples}, or the model never sees the worked examples.")
+    if len(examples) > MOST_EXAMPLES:
+        raise Refusal(f"A prompt has at most {MOST_EXAMPLES} worked examples.")
     held_out = project.questions.filter(split=Split.TEST)
     for example in examples:
         if held_out.filter(fingerprint=question_fingerprint(example.question, example.choices)):
             raise Refusal(
-                f"“{example.question}” is in the test split, so it cannot be a worked example."
+                f"“{example.question}” is in the test split, so it cannot be a worked example. "
+                "Take it out of the prompt."
             )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from annotation.text.chains import write_options
 
+MOST_EXAMPLES = 32
 # A base model goes on to invent the next example, after a blank line or without one.
 STOP_SEQUENCES: tuple[str, ...] = ("\nQ:", "\nQuestion:")
 

@@ -1,4 +1,6 @@
 from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import chain, islice, repeat
 from pathlib import Path
 
 from django.db import transaction
@@ -9,15 +11,17 @@ from accounts.refusal import Refusal
 from annotation.projects.models import Project
 from annotation.questions.models import Chain, Question
 from generation.catalogue import choose_model
+from generation.config import GenerationConfig
+from generation.engines.names import AUTO
 from generation.folders import own_template
 from generation.models import Generation, Item
-from generation.prompt_versions import current_prompt
+from generation.prompt_versions import prompt_to_use
 from jobs.lifecycle import start_job
 from jobs.models import ACTIVE, Queue
 
-CHUNK = 16
-# Small, so that there is soon something to annotate.
-FIRST_CHUNK = 4
+# In chains. The first are small, so that there is soon something to annotate.
+FIRST_CHUNKS, CHUNK = (4, 16), 64
+PREVIEW = 3
 
 
 @transaction.atomic
@@ -25,56 +29,107 @@ def start_generation(
     *,
     project: Project,
     model: str | Path,
+    config: GenerationConfig | None = None,
     limit: int | None = None,
+    is_preview: bool = False,
     by: User | None,
     in_foreground: bool = False,
 ) -> Generation:
-    """Have a model write a chain for each question that has none of its chains, nor one coming."""
-    chosen = choose_model(project, model)
+    """Have a model write chains for the questions that lack them, and have none coming.
+
+    A preview takes three questions, whatever they have, and adds no chain to the project.
+    """
+    chosen, config = choose_model(project, model), config or GenerationConfig()
+    if chosen.server and config.engine != AUTO:
+        raise Refusal(f"{chosen.name} runs on its server, so it takes no engine.")
+    if not project.questions.exists():
+        raise Refusal("This project has no questions yet. Import some first.")
     # Two starts at once would otherwise take the same questions.
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)
-    question_ids = _waiting_questions(project, chosen.name, limit)
+    if is_preview:
+        # Those of the train split first, since a prompt is tuned by what a preview shows.
+        ids = list(
+            project.questions.order_by("-split", "pk").values_list("pk", flat=True)[:PREVIEW]
+        )
+    else:
+        ids = _waiting_questions(project, chosen.name, config, limit)
     generation = project.generations.create(
         model=chosen.name,
-        prompt=None if own_template(chosen) else current_prompt(project),
+        prompt=None if own_template(chosen) else prompt_to_use(project),
+        settings=asdict(config),
+        samples=_samples(config),
+        is_preview=is_preview,
+        limit=limit,
         job=start_job(
             kind="generation",
             queue=Queue.GPU,
             by=by,
-            chunks=_chunks(question_ids),
+            chunks=_chunks(ids, config.chains),
             in_foreground=in_foreground,
         ),
     )
-    items = (Item(generation=generation, question_id=pk) for pk in question_ids)
+    items = (
+        Item(generation=generation, question_id=pk) for pk in ids for _ in range(config.chains)
+    )
     Item.objects.bulk_create(items, batch_size=5_000)
     return generation
 
 
-def questions_lacking(project: Project, model: str) -> QuerySet[Question]:
-    written = Chain.objects.filter(question=OuterRef("pk"), model=model)
-    return project.questions.filter(~Exists(written))
-
-
-def _waiting_questions(project: Project, model: str, limit: int | None) -> list[int]:
-    lacking = questions_lacking(project, model)
-    coming = Item.objects.filter(
-        question=OuterRef("pk"), generation__model=model, generation__job__state__in=ACTIVE
+def start_previewed(preview: Generation, *, by: User | None) -> Generation:
+    """The generation that a preview was of, under the project's present prompt."""
+    return start_generation(
+        project=preview.project,
+        model=Path(preview.model) if Path(preview.model).is_absolute() else preview.model,
+        config=preview.config,
+        limit=preview.limit,
+        by=by,
     )
+
+
+def questions_lacking(project: Project, model: str, config: GenerationConfig) -> QuerySet[Question]:
+    """Those with no chain from the model. In sampling, those that have not had these samples."""
+    if config.is_sampled:
+        return project.questions.filter(~Exists(_alike(model, config).filter(is_done=True)))
+    return project.questions.filter(
+        ~Exists(Chain.objects.filter(question=OuterRef("pk"), model=model))
+    )
+
+
+def _samples(config: GenerationConfig) -> str:
+    return f"{config.chains} {config.temperature:g} {config.seed}" if config.is_sampled else ""
+
+
+def _alike(model: str, config: GenerationConfig) -> QuerySet[Item]:
+    return Item.objects.filter(
+        question=OuterRef("pk"),
+        generation__model=model,
+        generation__samples=_samples(config),
+        generation__is_preview=False,
+    )
+
+
+def _waiting_questions(
+    project: Project, model: str, config: GenerationConfig, limit: int | None
+) -> list[int]:
+    lacking = questions_lacking(project, model, config)
+    coming = _alike(model, config).filter(generation__job__state__in=ACTIVE)
     if waiting := list(
         lacking.filter(~Exists(coming)).order_by("pk").values_list("pk", flat=True)[:limit]
     ):
         return waiting
     if lacking.exists():
         raise Refusal(f"{model} is already at work on every question that lacks a chain from it.")
-    if project.questions.exists():
-        raise Refusal(
-            f"Every question has a chain from {model} already. "
-            "Choose another model, or import more questions."
-        )
-    raise Refusal("This project has no questions yet. Import some first.")
+    if config.is_sampled:
+        raise Refusal(f"Every question has had these samples from {model}. Choose another seed.")
+    raise Refusal(
+        f"Every question has a chain from {model} already. "
+        "Sample more, choose another model, or import more questions."
+    )
 
 
-def _chunks(question_ids: list[int]) -> Iterator[list[int]]:
-    yield question_ids[:FIRST_CHUNK]
-    for start in range(FIRST_CHUNK, len(question_ids), CHUNK):
-        yield question_ids[start : start + CHUNK]
+def _chunks(question_ids: list[int], chains_each: int) -> Iterator[list[int]]:
+    left = iter(question_ids)
+    for size in chain(FIRST_CHUNKS, repeat(CHUNK)):
+        if not (chunk := list(islice(left, max(size // chains_each, 1)))):
+            return
+        yield chunk

@@ -1,10 +1,11 @@
 from django.urls import path
 
-from generation import views
+from generation import prompt_views, views
 
 urlpatterns = [
     path("questions/generate/", views.generate, name="generate"),
     path("questions/generate/<int:pk>/", views.generation, name="generation"),
-    path("questions/prompt/", views.prompt, name="prompt"),
-    path("questions/prompt/<int:version>/", views.prompt_version, name="prompt_version"),
+    path("questions/prompt/", prompt_views.prompt, name="prompt"),
+    path("questions/prompt/corrections/", prompt_views.corrections, name="prompt_corrections"),
+    path("questions/prompt/<int:version>/", prompt_views.prompt_version, name="prompt_version"),
 ]

@@ -1,5 +1,5 @@
-from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -8,13 +8,10 @@ from annotation.projects.access import ProjectRequest, requires
 from annotation.projects.models import Role
 from generation.catalogue import usable_models
 from generation.engines.names import DEFAULT_MODEL
-from generation.forms import GenerationForm
-from generation.models import Prompt
-from generation.outcome import outcome_of
-from generation.prompt_forms import ExampleFormSet, TemplateForm, as_initial
-from generation.prompt_versions import current_prompt, revise_prompt
-from generation.prompts import render as render_prompt
-from generation.starting import start_generation
+from generation.forms import GenerationForm, SettingsForm
+from generation.outcome import COUNTED, outcome_of
+from generation.prompt_versions import current_prompt
+from generation.starting import start_generation, start_previewed
 from jobs.views import control
 
 PAGE = 25
@@ -26,18 +23,23 @@ def generate(request: ProjectRequest) -> HttpResponse:
     form = GenerationForm(
         request.POST or None, models=usable_models(project), initial={"model": DEFAULT_MODEL}
     )
-    if form.is_valid():
+    settings_form = SettingsForm(request.POST or None)
+    if form.is_valid() and settings_form.is_valid():
         with refusal_on(form):
-            limit = form.cleaned_data["limit"]
-            return redirect(
-                start_generation(
-                    project=project, model=form.chosen_model, limit=limit, by=request.user
-                )
+            started = start_generation(
+                project=project,
+                model=form.chosen_model,
+                config=settings_form.config,
+                limit=form.cleaned_data["limit"],
+                is_preview="preview" in request.POST,
+                by=request.user,
             )
+            return redirect(started)
     generations = project.generations.select_related("job").order_by("-pk")
     page = Paginator(generations, PAGE).get_page(request.GET.get("page"))
     context = {
         "form": form,
+        "settings_form": settings_form,
         "prompt": current_prompt(project),
         "has_questions": project.questions.exists(),
         "page": page,
@@ -49,61 +51,19 @@ def generate(request: ProjectRequest) -> HttpResponse:
 @requires(Role.LEAD, Role.ML)
 def generation(request: ProjectRequest, pk: int) -> HttpResponse:
     generation = get_object_or_404(request.project.generations.select_related("job"), pk=pk)
+    if generation.is_preview and "generate" in request.POST:
+        return redirect(start_previewed(generation, by=request.user))
     if request.method == "POST":
         control(request, generation.job)
         return redirect(generation)
-    ended = generation.items.exclude(chain=None, is_too_long=False)
+    only = COUNTED.get(request.GET.get("only", ""))
+    ended = generation.items.filter(only or Q(is_done=True, is_duplicate=False))
     newest_first = ended.select_related("question", "chain").order_by("-pk")
     context = {
         "generation": generation,
         "job": generation.job,
+        "only": only,
         "outcome": outcome_of(generation),
         "page": Paginator(newest_first, PAGE).get_page(request.GET.get("page")),
     }
     return render(request, "generation/generation.html", context)
-
-
-@requires(Role.LEAD, Role.ML)
-def prompt(request: ProjectRequest) -> HttpResponse:
-    project = request.project
-    current = current_prompt(project)
-    form = TemplateForm(
-        request.POST or None, initial={"template": current.template, "follows": current.version}
-    )
-    examples = ExampleFormSet(
-        request.POST or None,
-        initial=[as_initial(example) for example in current.examples],
-        form_kwargs={"kind": project.kind},
-    )
-    if form.is_valid() and examples.is_valid():
-        with refusal_on(form):
-            saved = revise_prompt(
-                project=project,
-                examples=examples.examples,  # type: ignore[attr-defined]
-                by=request.user,
-                **form.cleaned_data,
-            )
-            messages.success(request, f"The next generation uses version {saved.version}.")
-            return redirect("prompt", project.slug)
-    context = {
-        "form": form,
-        "examples": examples,
-        "prompt": current,
-        "sample": _sample(current),
-        "versions": project.prompts.select_related("created_by").order_by("-version"),
-    }
-    return render(request, "generation/prompt.html", context)
-
-
-@requires(Role.LEAD, Role.ML)
-def prompt_version(request: ProjectRequest, version: int) -> HttpResponse:
-    prompt = get_object_or_404(request.project.prompts, version=version)
-    context = {"prompt": prompt, "sample": _sample(prompt)}
-    return render(request, "generation/prompt_version.html", context)
-
-
-def _sample(prompt: Prompt) -> str:
-    """The prompt as a model sees it, around the project's first question."""
-    first = prompt.project.questions.order_by("pk").values_list("text", "choices").first()
-    question, choices = first or ("…", [])
-    return render_prompt(prompt.template, prompt.worked_examples, question, choices)

@@ -20,13 +20,16 @@ from annotation.rounds.planning import create_qualification, create_round
 from annotation.snapshots.exporting import start_export
 from annotation.snapshots.freezing import start_snapshot
 from annotation.snapshots.selection import Selection
+from generation.models import Server
 from generation.starting import start_generation
+from jobs.lifecycle import cancel
 from jobs.models import Job
 from tests import imports, make
 from tests.api import work
 from tests.generation.fakes import work_through
 from training.evaluation.starting import start_evaluation
 from training.examples import Method
+from training.scoring.starting import start_scoring
 from training.starting import start_run
 from training.tryouts.starting import start_tryout
 
@@ -34,6 +37,7 @@ ANNOTATOR, LEAD, ML, ADMIN = {"annotator"}, {"lead"}, {"ml"}, {"admin"}
 STAFF, TEAM = LEAD | ML, LEAD | ANNOTATOR
 MEMBERS = STAFF | ANNOTATOR
 SIGNED_IN = MEMBERS | {"outsider"}
+NOWHERE = "http://127.0.0.1:9/v1"
 
 
 def busy_project(slug="trivia"):
@@ -45,6 +49,7 @@ def busy_project(slug="trivia"):
     ids = _annotate(project, lead, annotator) | _start_jobs(project)
     people = {"annotator": annotator.user, "lead": lead, "ml": ml}
     ids |= {"username": ml.username, "invitation": project.invitations.get().pk}
+    ids["server"] = Server.objects.create(name=slug, address=NOWHERE, model="m").name
     return SimpleNamespace(project=project, people=people, ids=ids)
 
 
@@ -106,8 +111,15 @@ def _start_jobs(project):
         "generation": start_generation(project=project, model="a/b", limit=1, by=None).pk,
         "run": run.pk,
         "evaluation": evaluation.pk,
+        "scoring": _scoring(run).pk,
         "tryout": start_tryout(run=run, question="Do owls hunt?", by=None).pk,
     }
+
+
+def _scoring(run):
+    scoring = start_scoring(run=run, by=None)
+    cancel(scoring.job)
+    return scoring
 
 
 @dataclass
@@ -237,6 +249,19 @@ ROUTES = [
     Route("GET", "runs/{run}/download/", ML),
     *_started("evaluation", ML, {"run": lambda ids: ids["run"], "settings": {"samples": 3}}),
     Route("GET", "evaluations/{evaluation}/comparison/", ML),
+    *_started("scoring", ML, {"run": lambda ids: ids["run"]}),
+    Route("GET", "generations/{generation}/preview/", STAFF),
+    Route(
+        "POST",
+        "prompts/from-correction/",
+        STAFF,
+        {"annotation": lambda ids: ids["annotation"], "based_on": 1},
+    ),
+    Route("GET", "/servers/", ADMIN),
+    Route("POST", "/servers/", ADMIN, {"name": "new", "address": NOWHERE, "model": "m"}),
+    Route("GET", "/servers/{server}/", ADMIN),
+    Route("PATCH", "/servers/{server}/", ADMIN, {"timeout": 5}),
+    Route("DELETE", "/servers/{server}/", ADMIN),
     Route("GET", "trials/", ML),
     *_started("tryout", ML, {"run": lambda ids: ids["run"], "question": "Do owls hunt?"}),
 ]

@@ -16,10 +16,10 @@ from annotation.browse.api_filters import BY_JOB
 from annotation.projects.api_access import ML, InProject, ProjectViewSet
 from annotation.snapshots.models import Snapshot
 from generation.api import MODEL_HELP
+from generation.config_forms import api_fields
 from jobs.api import JobActions, JobSerializer
 from training.archive import zipped
 from training.config import NO_PRESET, PRESETS, TrainingConfig
-from training.config_forms import api_fields
 from training.examples import Method
 from training.models import Run
 from training.starting import DEFAULT_SEED, start_run

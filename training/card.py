@@ -22,6 +22,7 @@ def write_card(folder: Path, run: Run) -> None:
         "base_model": run.base_model if run.base_revision else Path(run.base_model).name,
         "model_labelled": sum(each.labelled_by == "model" for each in annotations),
         "loader": "AutoModelForSeq2SeqLM" if is_seq2seq else "AutoModelForCausalLM",
+        "is_chat": (folder / "chat_template.jinja").exists(),
         "asking": ANSWER_TEMPLATE,
         "judging": judging_prompt(judging_task(run.method, run.config), shown),
         "settings": json.dumps(run.settings | {"seed": run.seed}, indent=2),

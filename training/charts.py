@@ -72,7 +72,7 @@ def calibration_chart(detectors: Mapping[str, Any]) -> Chart | None:
             [(each["probability"], each["flawed"]) for each in figures["calibration"]],
         )
         for method, figures in sorted(detectors.items())
-        if method != "always_error"
+        if method != "always_error" and figures["calibration"]
     ]
     if not lines:
         return None

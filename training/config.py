@@ -3,8 +3,8 @@
 from dataclasses import dataclass, fields
 from math import ceil
 
+from generation.declaring import number, setting, switch
 from generation.engines.names import DEFAULT_MODEL
-from training.declaring import number, setting, switch
 
 FULL_RATE, LORA_RATE = 1e-4, 1e-3
 

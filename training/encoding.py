@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
+from generation.framing import Framing
 from training.batching import Lengths
 from training.config import TrainingConfig
 from training.examples import Pair
@@ -34,19 +35,13 @@ def encode(
     pairs: Sequence[Pair], tokenizer: Any, config: TrainingConfig, *, is_seq2seq: bool, length: int
 ) -> Encoded:
     """Tokenise pairs for a model that takes `length` tokens."""
-    if not pairs:
-        return Encoded([], 0)
-    prompts = tokenizer([pair.prompt for pair in pairs]).input_ids
-    if is_seq2seq:
-        targets = tokenizer(text_target=[pair.target for pair in pairs]).input_ids
-        target_room = min(config.max_target_tokens, length)
-        prompt_room = min(config.max_prompt_tokens, length)
-    else:
-        # One text that goes on from the prompt, and whose end the model must learn too.
-        replies = tokenizer([f" {pair.target}" for pair in pairs], add_special_tokens=False)
-        targets = [[*tokens, tokenizer.eos_token_id] for tokens in replies.input_ids]
-        target_room = min(config.max_target_tokens, length // 2)
-        prompt_room = min(config.max_prompt_tokens, length - target_room)
+    framing = Framing(tokenizer, is_seq2seq=is_seq2seq)
+    prompts = framing.prompts([pair.prompt for pair in pairs])
+    replies = framing.replies([pair.target for pair in pairs])
+    targets = [[*tokens, tokenizer.eos_token_id] for tokens in replies]
+    # A causal model's prompt and target share its length.
+    target_room = min(config.max_target_tokens, length if is_seq2seq else length // 2)
+    prompt_room = min(config.max_prompt_tokens, length if is_seq2seq else length - target_room)
 
     examples, truncated = [], 0
     for pair, prompt, target in zip(pairs, prompts, targets, strict=True):

@@ -6,11 +6,11 @@ from annotation.projects.models import Project
 from annotation.snapshots.models import Snapshot
 from annotation.text.counts import counted
 from generation.catalogue import usable_models
+from generation.config_forms import ConfigForm
+from generation.declaring import LARGEST_SEED
 from generation.engines.names import DEFAULT_MODEL
 from generation.forms import ModelChoiceForm
 from training.config import SWITCHES, TrainingConfig
-from training.config_forms import ConfigForm
-from training.declaring import LARGEST_SEED
 from training.examples import Method
 from training.models import METHODS
 from training.starting import DEFAULT_SEED
@@ -34,7 +34,8 @@ class RunForm(ModelChoiceForm):
     field_order = ["method", "snapshot"]
 
     def __init__(self, *args: Any, project: Project, model: str = DEFAULT_MODEL) -> None:
-        super().__init__(*args, models=usable_models(project), initial={"model": model})
+        trainable = [each for each in usable_models(project) if not each.server]
+        super().__init__(*args, models=trainable, initial={"model": model})
         self.fields["model"].label = "Base model"
         snapshot = self.fields["snapshot"]
         assert isinstance(snapshot, SnapshotField)

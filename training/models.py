@@ -163,10 +163,20 @@ class Trial(models.Model):
         return Record(question=self.question.text, choices=self.question.choices)
 
     def as_answered(self) -> tuple[Record, ChainRecord]:
-        chain = self.chain
-        assert chain is not None
-        written = ChainRecord(text=chain.text, answer=chain.answer, steps=chain.steps)
-        return self.as_question(), written
+        assert self.chain is not None
+        return as_answered(self.chain)
+
+
+class Scoring(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="scorings")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="scorings")
+    job = models.OneToOneField(Job, models.PROTECT, related_name="scoring")
+
+    def __str__(self) -> str:
+        return f"Scoring {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("scoring", args=[self.project.slug, self.pk])
 
 
 class Tryout(models.Model):
@@ -182,6 +192,11 @@ class Tryout(models.Model):
         help_text="Each with its text, answer, steps and `probability` of an error. The last "
         "holds the answer; a refinement model's trace comes before it.",
     )
+
+
+def as_answered(chain: Chain) -> tuple[Record, ChainRecord]:
+    question = Record(question=chain.question.text, choices=chain.question.choices)
+    return question, ChainRecord(text=chain.text, answer=chain.answer, steps=chain.steps)
 
 
 def _in_order(by_method: dict[str, Any]) -> list[tuple[str, Any]]:

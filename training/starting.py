@@ -36,6 +36,8 @@ def start_run(
 ) -> Run:
     """Fine-tune a model on a snapshot, by default on a new one of everything that counts."""
     base, config = choose_model(project, model), config or TrainingConfig()
+    if base.server:
+        raise Refusal(f"{base.name} runs on a server, where Chainmark cannot train it.")
     if config.plain_verdict and method != Method.MULTITASK:
         raise Refusal("Only multitask can judge with a yes or a no. Refinement names the errors.")
     if snapshot is None:

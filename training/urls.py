@@ -2,6 +2,7 @@ from django.urls import path
 
 from training import views
 from training.evaluation import views as evaluation_views
+from training.scoring import views as scoring_views
 from training.tryouts import views as tryout_views
 
 urlpatterns = [
@@ -12,6 +13,8 @@ urlpatterns = [
     path("models/<int:pk>/repeat/", views.repeat, name="run_repeat"),
     path("models/<int:pk>/evaluate/", evaluation_views.evaluate, name="evaluate"),
     path("models/evaluations/<int:pk>/", evaluation_views.evaluation, name="evaluation"),
+    path("models/<int:pk>/score/", scoring_views.score, name="score"),
+    path("models/scorings/<int:pk>/", scoring_views.scoring, name="scoring"),
     path("models/compare/", evaluation_views.compare, name="compare_runs"),
     path("models/<int:pk>/try/", tryout_views.try_it, name="try_it"),
 ]

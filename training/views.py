@@ -9,11 +9,11 @@ from annotation.annotations.models import Revision
 from annotation.projects.access import ProjectRequest, requires
 from annotation.projects.models import Project, Role
 from generation.catalogue import find_model
+from generation.config_forms import described
 from jobs.views import control
 from training.archive import zipped
 from training.charts import loss_chart
 from training.config import NO_PRESET, PRESETS
-from training.config_forms import described
 from training.forms import RunForm, SettingsForm
 from training.memory import memory_to_train
 from training.starting import repeat_run, start_run
@@ -86,6 +86,7 @@ def run(request: ProjectRequest, pk: int) -> HttpResponse:
         "run": run,
         "job": run.job,
         "evaluations": run.evaluations.select_related("job").order_by("pk"),
+        "scorings": run.scorings.select_related("job").order_by("pk"),
         "chart": loss_chart(run.losses, run.validation_losses, steps=run.steps),
         "settings": described(run.config) | {"Learning rate": run.config.peak_rate},
         "validation_count": run.validation_questions.count(),

@@ -49,7 +49,7 @@ class Chains(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
     """The project's chains."""
 
     readers = STAFF
-    queryset = Chain.objects.defer("search_text")
+    queryset = Chain.objects.defer("search_text").select_related("score")
     serializer_class = ChainSerializer
     page_filters = ChainFilters
     filters = {"question": ById("question")}

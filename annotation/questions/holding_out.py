@@ -36,7 +36,7 @@ def hold_out(*, project: Project, share: float, seed: int) -> int:
     if wanted > len(free):
         raise Refusal(
             f"That takes {counted(wanted, 'more question')}, and only {len(free):,} can be held "
-            "out. A run has trained on the others, or they repeat another training question."
+            "out. A model has learned from the others, or they repeat another training question."
         )
     chosen = heapq.nsmallest(wanted, free, key=lambda pk: fingerprint(str(seed), free[pk]))
     for start in range(0, wanted, BATCH_SIZE):

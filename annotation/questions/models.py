@@ -65,3 +65,11 @@ class Chain(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("chain", args=[self.project.slug, self.pk])
+
+
+class Score(models.Model):
+    """What a trained model makes of a chain. Annotators never see it."""
+
+    chain = models.OneToOneField(Chain, models.CASCADE, primary_key=True, related_name="score")
+    model = models.CharField(max_length=100)
+    probability = models.FloatField(help_text="That the chain has an error, by the model.")

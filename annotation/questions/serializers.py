@@ -1,7 +1,7 @@
 from rest_framework import serializers
 
 from accounts.api.serializers import ModelSerializer, Serializer, Texts, Whole
-from annotation.questions.models import Chain, Question
+from annotation.questions.models import Chain, Question, Score
 
 
 class QuestionSerializer(ModelSerializer[Question]):
@@ -16,14 +16,21 @@ class QuestionSerializer(ModelSerializer[Question]):
         ]
 
 
+class ScoreSerializer(ModelSerializer[Score]):
+    class Meta:
+        model = Score
+        fields = read_only_fields = ["model", "probability"]
+
+
 class ChainSerializer(ModelSerializer[Chain]):
     steps = Texts()
+    score = ScoreSerializer(allow_null=True, read_only=True)
 
     class Meta:
         model = Chain
         fields = read_only_fields = [
             *("id", "question", "model", "text", "answer", "steps", "is_parsed"),
-            *("prompt", "settings", "created_at"),
+            *("prompt", "settings", "score", "created_at"),
         ]
 
 

@@ -59,7 +59,7 @@ class Annotations(ListModelMixin, RetrieveModelMixin, ReportsProblems, ProjectVi
     @extend_schema(filters=True)
     @action(["get"], detail=False, readers=LEADS, serializer_class=QueueSerializer)
     def queue(self, request: Request, **_: Any) -> Response:
-        """What to review next: disputes, flags and disagreements, then a random sample."""
+        """What to review next: disputes, flags, disagreements, a model's doubts, a sample."""
         return self.show(review_queue(self.filter_queryset(self.get_queryset())))
 
     @extend_schema(request=None, filters=True)

@@ -1,20 +1,42 @@
 """What a lead should read next."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, When
 
 from annotation.annotations.models import Annotation, Dispute, State
 from annotation.editor.models import Draft
 from annotation.projects.models import Annotator, Membership, Role
+from annotation.questions.models import Score
 from annotation.rounds.models import Purpose
 
-# Why one with no dispute is in the queue.
-TIERS = {
-    "flagged": ~Q(flags=[]),
-    "disagreeing": Q(flags=[], disagrees=True),
-    "sampled": Q(flags=[], disagrees=False),
-}
+_CHANCE = F("chain__score__probability")
+# How likely it is, by the model that scored its chain, that an annotation has it the wrong way.
+_DOUBT = Case(When(error_types=[], then=_CHANCE), default=1 - _CHANCE)
+_IS_DOUBTED = Q(error_types=[], chain__score__probability__gt=0.5) | (
+    ~Q(error_types=[]) & Q(chain__score__probability__lt=0.5)
+)
+
+
+def _tiers() -> dict[str, tuple[Q, list[Any]]]:
+    """Why one with no dispute is in the queue, and the order among those with the same reason."""
+    flagged, unremarkable = ~Q(flags=[]), Q(flags=[], disagrees=False)
+    disagreeing = (Q(flags=[], disagrees=True), ["chain"])
+    # Joining the scores doubles the time of a count, so it is done only where there are some.
+    if not Score.objects.exists():
+        return {
+            "flagged": (flagged, ["chain"]),
+            "disagreeing": disagreeing,
+            "sampled": (unremarkable, ["lot"]),
+        }
+    most_doubted = [_DOUBT.desc(nulls_last=True), "chain"]
+    return {
+        "flagged": (flagged, most_doubted),
+        "disagreeing": disagreeing,
+        "doubted": (unremarkable & _IS_DOUBTED, most_doubted),
+        "sampled": (unremarkable & (Q(chain__score=None) | ~_IS_DOUBTED), ["lot"]),
+    }
 
 
 @dataclass(frozen=True)
@@ -50,7 +72,7 @@ def _is_stranded() -> Q:
 
 
 def queue_sizes(annotations: QuerySet[Annotation]) -> dict[str, int]:
-    tallies = {reason: Count("flags", filter=tier) for reason, tier in TIERS.items()}
+    tallies = {reason: Count("flags", filter=tier) for reason, (tier, _) in _tiers().items()}
     disputed = annotations.filter(is_disputed()).count()
     return {"disputed": disputed} | _waiting(annotations).aggregate(**tallies)
 
@@ -58,12 +80,11 @@ def queue_sizes(annotations: QuerySet[Annotation]) -> dict[str, int]:
 def review_queue(annotations: QuerySet[Annotation], *, passed: int = 0) -> Queue:
     """The annotation at the head, once the lead has passed over so many."""
     sizes = queue_sizes(annotations)
-    tiers = {"disputed": annotations.filter(is_disputed())}
-    tiers |= {reason: _waiting(annotations).filter(tier) for reason, tier in TIERS.items()}
-    for reason, rows in tiers.items():
-        if passed < sizes[reason]:
-            order = ["lot", "pk"] if reason == "sampled" else ["chain", "pk"]
-            head = rows.order_by(*order)[passed : passed + 1]
-            return Queue(sizes, next(iter(head), None), reason)
-        passed -= sizes[reason]
+    tiers = {"disputed": annotations.filter(is_disputed()).order_by("chain", "pk")}
+    for reason, (tier, order) in _tiers().items():
+        tiers[reason] = _waiting(annotations).filter(tier).order_by(*order, "pk")
+    for reason, size in sizes.items():
+        if passed < size:
+            return Queue(sizes, next(iter(tiers[reason][passed : passed + 1]), None), reason)
+        passed -= size
     return Queue(sizes)

@@ -2,16 +2,23 @@
 
 import random
 from dataclasses import dataclass
+from math import inf
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.refusal import Refusal
 from annotation.annotations.models import Annotation, State
 from annotation.guidelines.showing import is_shown
 from annotation.projects.models import Project
+from annotation.questions.models import Chain
 from annotation.rounds.models import Assignment, Purpose, Round
 from annotation.text.answers import same_answer
 from annotation.text.fingerprints import folded
+
+FIRSTS = {
+    "unsure": "Those that the model is least sure of",
+    "convincing": "The wrong answers that the model finds most convincing",
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,8 @@ class Choice:
     answer: str = ""
     only_parsed: bool = False
     takes_used: bool = False
+    # A key of FIRSTS. The chains that it does not pick out follow in random order.
+    first: str = ""
 
 
 def choose_chains(project: Project, choice: Choice) -> list[int]:
@@ -46,18 +55,38 @@ def choose_chains(project: Project, choice: Choice) -> list[int]:
         )
 
     if choice.answer:
-        rows = chains.exclude(question__reference="").values_list(
-            "pk", "answer", "question__reference", "question__choices"
-        )
-        ids = [
-            pk
-            for pk, answer, reference, choices in rows.iterator()
-            if same_answer(answer, reference, project.kind, choices) == (choice.answer == "right")
-        ]
+        ids = _answered(project, chains, is_right=choice.answer == "right")
     else:
         ids = list(chains.values_list("pk", flat=True))
     random.Random(choice.seed).shuffle(ids)
+    if choice.first and ids:
+        ranks = _ranks(project, chains, choice.first)
+        ids.sort(key=lambda pk: ranks.get(pk, inf))
     return ids[: choice.size]
+
+
+def _answered(project: Project, chains: QuerySet[Chain], *, is_right: bool) -> list[int]:
+    rows = chains.exclude(question__reference="").values_list(
+        "pk", "answer", "question__reference", "question__choices"
+    )
+    return [
+        pk
+        for pk, answer, reference, choices in rows.iterator()
+        if same_answer(answer, reference, project.kind, choices) == is_right
+    ]
+
+
+def _ranks(project: Project, chains: QuerySet[Chain], first: str) -> dict[int, float]:
+    """The lower, the sooner."""
+    scored = chains.filter(score__isnull=False)
+    if not (chances := dict(scored.values_list("pk", "score__probability"))):
+        raise Refusal(
+            "No model has scored these chains, so they cannot be ordered by it. "
+            "ML staff can score them from a finished run’s page."
+        )
+    if first == "unsure":
+        return {pk: abs(chance - 0.5) for pk, chance in chances.items()}
+    return {pk: chances[pk] for pk in _answered(project, scored.exclude(answer=""), is_right=False)}
 
 
 def no_chains() -> Refusal:

@@ -6,6 +6,7 @@ from django.db.models import Q
 from annotation.browse.filters import model_choices
 from annotation.projects.models import Project, Role
 from annotation.questions.models import Split
+from annotation.rounds.choosing import FIRSTS
 from annotation.rounds.models import Round
 
 LARGEST = 10**9
@@ -97,6 +98,12 @@ class ChoiceForm(forms.Form):
         help_text="A random sample. Leave it empty for all that pass the filters below.",
     )
     seed = seed_field()
+    first = forms.ChoiceField(
+        label="Serve first",
+        choices=[("", "None: in random order"), *FIRSTS.items()],
+        required=False,
+        help_text="By a trained model’s scores. With a number above, it takes the first so many.",
+    )
     split = forms.ChoiceField(choices=[("", "Any"), *Split.choices], required=False)
     model = forms.ChoiceField(required=False)
     answer = forms.ChoiceField(

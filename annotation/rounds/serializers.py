@@ -7,6 +7,7 @@ from accounts.api.serializers import ModelSerializer, Serializer, Whole
 from annotation.projects.api_access import InProject
 from annotation.projects.models import Annotator, Role
 from annotation.questions.models import Split
+from annotation.rounds.choosing import FIRSTS
 from annotation.rounds.models import Round, Skip
 
 CAN_ANNOTATE = Annotator.objects.filter(
@@ -60,6 +61,9 @@ class ChoiceSerializer(Serializer):
     answer = serializers.ChoiceField(["right", "wrong"], required=False)
     only_parsed = serializers.BooleanField(required=False)
     takes_used = serializers.BooleanField(required=False, help_text="Take the others too.")
+    first = serializers.ChoiceField(
+        list(FIRSTS.items()), required=False, help_text="Which to serve first, by their scores."
+    )
 
 
 class NewRoundSerializer(RoundSerializer):

@@ -26,12 +26,6 @@ SET_UPS = {
     "small-multitask": SetUp(SMALL, "multitask", "", IN_FULL, judging=""),
     "small-refinement": SetUp(SMALL, "refinement", "", IN_FULL, judging=""),
     "small-unflagged": SetUp(SMALL, "multitask", f"{LEAN} --skip-flagged --answer-last", IN_FULL),
-    "small-more-tasks": SetUp(
-        SMALL,
-        "multitask",
-        f"{LEAN} --right-answers-only --corrections-as-clean --subquestions",
-        IN_FULL,
-    ),
     "small-refinement-stopping": SetUp(
         SMALL, "refinement", "--right-answers-only --corrections-as-clean --answer-last", IN_FULL
     ),

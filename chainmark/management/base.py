@@ -15,6 +15,7 @@ from annotation.projects.models import Project
 from chainmark.preparing import prepare_home
 from jobs.foreground import run_in_foreground
 from jobs.models import Job
+from training.models import Run
 
 Filled = TypeVar("Filled", bound=Form)
 
@@ -57,6 +58,10 @@ class ChainmarkCommand(BaseCommand):
 
 def add_project_option(parser: ArgumentParser) -> None:
     parser.add_argument("--project", required=True, metavar="SLUG", help="its short name")
+
+
+def add_run_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--run", type=positive, metavar="ID", help="default: the latest finished")
 
 
 def add_queue_option(parser: ArgumentParser) -> None:
@@ -104,3 +109,11 @@ def find_project(slug: str) -> Project:
     known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True))
     hint = f"The projects are: {known}." if known else "`chainmark import` makes one."
     raise Refusal(f"There is no project “{slug}”. {hint}")
+
+
+def find_run(project: Project, wanted: int | None) -> Run:
+    runs = project.runs.order_by("pk")
+    if run := (runs.filter(pk=wanted) if wanted else runs.exclude(folder="")).last():
+        return run
+    lack = f"no run {wanted}" if wanted else "no finished run. `chainmark train` makes one"
+    raise Refusal(f"This project has {lack}.")

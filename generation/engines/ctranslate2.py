@@ -8,8 +8,9 @@ import torch
 
 from generation.checkpoints import Checkpoint
 from generation.engines.converting import converted
-from generation.engines.interface import TEMPERATURE, TOP_K, Reply
-from generation.engines.local import LocalEngine, Tokens
+from generation.engines.interface import TOP_K, Reply, Sampling
+from generation.engines.local import LocalEngine
+from generation.framing import Tokens
 
 BATCH_SIZE = 16
 # A stop sequence is looked for in this many of the latest tokens.
@@ -40,19 +41,19 @@ class CTranslate2Engine(LocalEngine):
         *,
         max_new_tokens: int,
         stop: Sequence[str],
-        seed: int | None = None,
+        sampling: Sampling | None = None,
     ) -> list[Reply]:
-        runner, options = self._runner, {"beam_size": 1, "max_batch_size": BATCH_SIZE}
-        sampling = {}
-        if seed is not None:
-            # A thread reads the seed once, when it first samples. 0 would mean no seed.
-            ctranslate2.set_random_seed(seed + 1)
+        runner = self._runner
+        options: dict[str, float] = {"beam_size": 1, "max_batch_size": BATCH_SIZE}
+        if sampling:
+            # A thread reads the seed once, when it first samples.
+            ctranslate2.set_random_seed(sampling.seed)
             runner = self._start(is_sampling=True)
-            sampling = {"sampling_topk": TOP_K, "sampling_temperature": TEMPERATURE}
-        named = [self._named(self._encode(prompt)) for prompt in prompts]
+            options |= {"sampling_topk": TOP_K, "sampling_temperature": sampling.temperature}
+        named = self._named(self.framing.prompts(prompts))
         if self.checkpoint.is_seq2seq:
             results = runner.translate_batch(
-                named, max_input_length=0, max_decoding_length=max_new_tokens, **options, **sampling
+                named, max_input_length=0, max_decoding_length=max_new_tokens, **options
             )
             replies = [self.tokenizer.convert_tokens_to_ids(each.hypotheses[0]) for each in results]
         else:
@@ -60,9 +61,8 @@ class CTranslate2Engine(LocalEngine):
                 named,
                 include_prompt_in_result=False,
                 max_length=max_new_tokens,
-                callback=self._stopper(stop),
+                callback=_stopper(self.tokenizer, stop),
                 **options,
-                **sampling,
             )
             replies = [each.sequences_ids[0] for each in results]
         return [
@@ -71,8 +71,8 @@ class CTranslate2Engine(LocalEngine):
         ]
 
     def log_likelihoods(self, prompts: Sequence[str], openings: Sequence[str]) -> list[list[float]]:
-        named = [self._named(self._encode(prompt)) for prompt in prompts]
-        columns = [self._score(named, self._named(self._encode_opening(each))) for each in openings]
+        named = self._named(self.framing.prompts(prompts))
+        columns = [self._score(named, each) for each in self._named(self.framing.replies(openings))]
         return [list(row) for row in zip(*columns, strict=True)]
 
     def _score(self, prompts: list[list[str]], opening: list[str]) -> list[float]:
@@ -91,16 +91,18 @@ class CTranslate2Engine(LocalEngine):
         at_once = 1 if is_sampling else cores
         return kind(str(self._folder), inter_threads=at_once, intra_threads=cores // at_once)
 
-    def _stopper(self, stop: Sequence[str]) -> Callable[[Any], bool]:
-        written: dict[int, Tokens] = {}
+    def _named(self, texts: list[Tokens]) -> list[list[str]]:
+        return [self.tokenizer.convert_ids_to_tokens(tokens) for tokens in texts]
 
-        def has_stopped(step: Any) -> bool:
-            tokens = written.setdefault(step.batch_id, [])
-            tokens.append(step.token_id)
-            tail = self._decode(tokens[-_TAIL:])
-            return any(sequence in tail for sequence in stop)
 
-        return has_stopped
+def _stopper(tokenizer: Any, stop: Sequence[str]) -> Callable[[Any], bool]:
+    """It must not hold the engine: a runner's thread drops it, and aborts if that ends itself."""
+    written: dict[int, Tokens] = {}
 
-    def _named(self, tokens: Tokens) -> list[str]:
-        return list(self.tokenizer.convert_ids_to_tokens(tokens))
+    def has_stopped(step: Any) -> bool:
+        tokens = written.setdefault(step.batch_id, [])
+        tokens.append(step.token_id)
+        tail = tokenizer.decode(tokens[-_TAIL:])
+        return any(sequence in tail for sequence in stop)
+
+    return has_stopped

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -6,10 +7,18 @@ TEMPERATURE, TOP_K = 0.7, 40
 
 
 @dataclass(frozen=True)
+class Sampling:
+    seed: int
+    temperature: float = TEMPERATURE
+
+
+@dataclass(frozen=True)
 class Reply:
     text: str
     # It ran into the token limit.
     is_cut_off: bool = False
+    # The prompt was, and only asking could show it.
+    is_too_long: bool = False
 
     @classmethod
     def read(cls, written: str, *, stop: Sequence[str], has_ended: bool) -> "Reply":
@@ -17,8 +26,8 @@ class Reply:
         text = written
         for sequence in stop:
             text = text.partition(sequence)[0]
-        # A byte-level model can write NUL, which PostgreSQL cannot store.
-        storable = text.strip().replace("\0", "\N{REPLACEMENT CHARACTER}")
+        # A byte-level model can write NUL, and JSON can hold half a character.
+        storable = re.sub("[\0\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", text.strip())
         return cls(storable, is_cut_off=not has_ended and text == written)
 
 
@@ -41,9 +50,14 @@ class Engine(Protocol):
         *,
         max_new_tokens: int,
         stop: Sequence[str],
-        seed: int | None = None,
+        sampling: Sampling | None = None,
     ) -> list[Reply]:
-        """Reply to each prompt: greedily, or sampled from a seed."""
+        """Reply to each prompt: with the likeliest tokens, unless it is to sample."""
 
-    def log_likelihoods(self, prompts: Sequence[str], openings: Sequence[str]) -> list[list[float]]:
-        """For each prompt, the log-probability that the reply begins with each of the openings."""
+    def log_likelihoods(
+        self, prompts: Sequence[str], openings: Sequence[str]
+    ) -> list[list[float]] | None:
+        """For each prompt, the log-probability that the reply begins with each of the openings.
+
+        None from an engine that cannot tell.
+        """

@@ -7,11 +7,14 @@ from accounts.refusal import Refusal
 from generation.catalogue import UsableModel
 from generation.engines.interface import Engine
 from generation.engines.names import AUTO, CTRANSLATE2
+from generation.engines.openai import OpenAIEngine
 
 _loaded: dict[tuple[UsableModel, str], Engine] = {}
 
 
 def engine_for(model: UsableModel, name: str = AUTO, *, announce: Callable[[str], None]) -> Engine:
+    if model.server:
+        return OpenAIEngine(model.server)
     if (model, name) not in _loaded:
         unload()
         _loaded[model, name] = _load(model, name, announce)

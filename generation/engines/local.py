@@ -1,8 +1,7 @@
 """What the engines that run a model in this process have in common: its tokenizer."""
 
 from generation.checkpoints import Checkpoint, unknown_characters
-
-Tokens = list[int]
+from generation.framing import Framing, Tokens
 
 
 class LocalEngine:
@@ -10,21 +9,15 @@ class LocalEngine:
         checkpoint.download()
         self.checkpoint = checkpoint
         self.tokenizer = checkpoint.load_tokenizer()
+        self.framing = Framing(self.tokenizer, is_seq2seq=checkpoint.is_seq2seq)
 
     def fits(self, prompt: str, *, max_new_tokens: int) -> bool:
+        [tokens] = self.framing.prompts([prompt])
         reply = 0 if self.checkpoint.is_seq2seq else max_new_tokens
-        return len(self._encode(prompt)) + reply <= self.checkpoint.length
+        return len(tokens) + reply <= self.checkpoint.length
 
     def cannot_read(self, text: str) -> set[str]:
         return unknown_characters(self.tokenizer, text)
-
-    def _encode(self, prompt: str) -> Tokens:
-        return list(self.tokenizer(prompt).input_ids)
-
-    def _encode_opening(self, opening: str) -> Tokens:
-        """As training does: a causal model's reply follows its prompt after a space."""
-        text = opening if self.checkpoint.is_seq2seq else f" {opening}"
-        return list(self.tokenizer(text, add_special_tokens=False).input_ids)
 
     def _decode(self, tokens: Tokens) -> str:
         return str(self.tokenizer.decode(tokens, skip_special_tokens=True))

@@ -8,14 +8,14 @@ import torch
 
 from generation import hardware
 from generation.checkpoints import Checkpoint
-from generation.engines.interface import TEMPERATURE, TOP_K, Reply
-from generation.engines.local import LocalEngine, Tokens
+from generation.engines.interface import TOP_K, Reply, Sampling
+from generation.engines.local import LocalEngine
+from generation.framing import Tokens
 from jobs.execution import is_out_of_memory
 
 Result = TypeVar("Result")
 
 BATCH_SIZES = {"cpu": 16, "mps": 32, "cuda": 128}
-SAMPLING = {"do_sample": True, "temperature": TEMPERATURE, "top_k": TOP_K, "top_p": 1.0}
 
 
 class TransformersEngine(LocalEngine):
@@ -45,24 +45,27 @@ class TransformersEngine(LocalEngine):
         *,
         max_new_tokens: int,
         stop: Sequence[str],
-        seed: int | None = None,
+        sampling: Sampling | None = None,
     ) -> list[Reply]:
-        if seed is not None:
-            torch.manual_seed(seed)
-        decoding = {"do_sample": False} if seed is None else SAMPLING
+        # Each is named, since a model's own files may ask for something else.
+        decoding: dict[str, Any] = {"num_beams": 1, "repetition_penalty": 1.0, "do_sample": False}
+        if sampling:
+            torch.manual_seed(sampling.seed)
+            decoding |= {"do_sample": True, "temperature": sampling.temperature}
+            decoding |= {"top_k": TOP_K, "top_p": 1.0}
         write = partial(self._write, stop=stop, max_new_tokens=max_new_tokens, **decoding)
         return self._in_batches(write, prompts)
 
     def log_likelihoods(self, prompts: Sequence[str], openings: Sequence[str]) -> list[list[float]]:
         score = self._score_apart if self.checkpoint.is_seq2seq else self._score_following
-        encoded = [self._encode_opening(each) for each in openings]
+        encoded = self.framing.replies(openings)
         return self._in_batches(partial(score, openings=encoded), prompts)
 
     def _in_batches(
         self, work: Callable[[list[Tokens]], list[Result]], prompts: Sequence[str]
     ) -> list[Result]:
         """The longest first: neighbours need little padding, and a lack of memory shows early."""
-        encoded = [self._encode(prompt) for prompt in prompts]
+        encoded = self.framing.prompts(prompts)
         waiting = sorted(range(len(encoded)), key=lambda index: -len(encoded[index]))
         results: dict[int, Result] = {}
         while batch := waiting[len(results) : len(results) + self.batch_size]:
@@ -80,7 +83,6 @@ class TransformersEngine(LocalEngine):
         tokens = self.model.generate(
             **batch,
             **decoding,
-            num_beams=1,
             pad_token_id=self.tokenizer.pad_token_id,
             # A sequence-to-sequence model ends its reply unaided.
             stop_strings=list(stop) if stop and is_causal else None,

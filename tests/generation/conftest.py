@@ -1,15 +1,26 @@
 import pytest
 
 from generation.engines.loading import unload
+from generation.models import Server
+from generation.servers.saving import save_server
 from tests.generation.fakes import ScriptedEngine
+from tests.generation.mock_server import KEY, MockServer
 
 
 @pytest.fixture
 def engine(monkeypatch):
     """A scripted engine in place of whichever model a job asks for."""
     scripted = ScriptedEngine()
-    monkeypatch.setattr("generation.work.engine_for", lambda model, announce: scripted)
+    monkeypatch.setattr("generation.work.engine_for", lambda model, engine, announce: scripted)
     return scripted
+
+
+@pytest.fixture
+def mock_server(db):
+    """A scripted OpenAI-compatible server on loopback, saved as `server:mock`."""
+    with MockServer() as mock:
+        mock.row = save_server(Server(name="mock", address=mock.address, model="m-1"), key=KEY)
+        yield mock
 
 
 @pytest.fixture(scope="module", autouse=True)

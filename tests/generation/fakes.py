@@ -14,6 +14,7 @@ class ScriptedEngine:
     replies: dict = field(default_factory=dict)
     length: int = 10_000
     batches: list = field(default_factory=list)
+    samplings: list = field(default_factory=list)
     # By a key in the same way: the log-odds of the first opening against the second.
     odds: dict = field(default_factory=dict)
     settings = {"engine": "scripted", "dtype": "float32", "revision": "abc123"}
@@ -24,9 +25,10 @@ class ScriptedEngine:
     def cannot_read(self, text):
         return set(text) & {"^"}
 
-    def complete(self, prompts, *, max_new_tokens, stop, seed=None):
+    def complete(self, prompts, *, max_new_tokens, stop, sampling=None):
         self.batches.append(prompts)
-        return [Reply(self._reply(prompt)) for prompt in prompts]
+        self.samplings.append(sampling)
+        return [self._reply(prompt) for prompt in prompts]
 
     def log_likelihoods(self, prompts, openings):
         scripted = ([odds for key, odds in self.odds.items() if key in it] for it in prompts)
@@ -34,7 +36,10 @@ class ScriptedEngine:
 
     def _reply(self, prompt):
         scripted = (reply for key, reply in self.replies.items() if key in prompt)
-        return next(scripted, "Penguins are birds. They swim. So the answer is no.")
+        reply = next(scripted, "Penguins are birds. They swim. So the answer is no.")
+        # A list holds its replies in turn.
+        reply = reply.pop(0) if isinstance(reply, list) else reply
+        return reply if isinstance(reply, Reply) else Reply(reply)
 
 
 def work_through(job, chunks=10**6):
@@ -55,11 +60,12 @@ def _byte_tokenizer():
     return GPT2Tokenizer(vocab={token: n for n, token in enumerate(tokens)}, merges=[])
 
 
-def tiny_gptj(folder, **sizes):
+def tiny_gptj(folder, chat_template=None, **sizes):
     """Save a GPT-J with random weights, and return its folder."""
     from transformers import GPTJConfig, GPTJForCausalLM, set_seed
 
     tokenizer = _byte_tokenizer()
+    tokenizer.chat_template = chat_template
     config = GPTJConfig(
         **{"n_positions": 1024, "n_embd": 32, "n_layer": 2, "n_head": 2, "rotary_dim": 8} | sizes,
         vocab_size=len(tokenizer),

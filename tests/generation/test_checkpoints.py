@@ -26,7 +26,9 @@ def test_refuses_a_model_that_writes_no_text(tmp_path, config):
 def test_refuses_a_model_too_large_from_its_config_alone(tmp_path, monkeypatch):
     GPTJConfig().save_pretrained(tmp_path)
     monkeypatch.setattr("generation.hardware.memory_of", lambda device: 8 * 10**9)
-    with pytest.raises(Refusal, match=r"needs about 14\.5 GB.* has 8\.0 GB.* 3,333 million"):
+    with pytest.raises(
+        Refusal, match=r"needs about 14\.5 GB.* has 8\.0 GB.* 3,333 million.*flan-t5-xl\."
+    ):
         load(tmp_path)
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from accounts.refusal import Refusal
+from generation.config import GenerationConfig
 from generation.engines.names import DEFAULT_MODEL
 from generation.starting import start_generation
 from jobs.lifecycle import cancel
@@ -15,11 +16,13 @@ def taken(generation):
     return [chunk.items for chunk in generation.job.chunks.order_by("pk")]
 
 
-def test_a_small_chunk_comes_first_and_then_sixteens(project):
-    ids = [make.question(project).pk for _ in range(38)]
+def test_small_chunks_come_first(project):
+    ids = [make.question(project).pk for _ in range(86)]
     generation = start(project)
-    assert taken(generation) == [ids[:4], ids[4:20], ids[20:36], ids[36:]]
-    assert (generation.job.queue, generation.job.total) == ("gpu", 38)
+    assert taken(generation) == [ids[:4], ids[4:20], ids[20:84], ids[84:]]
+    assert (generation.job.queue, generation.job.total) == ("gpu", 86)
+    sampled = start(project, config=GenerationConfig(chains=32), limit=6)
+    assert list(map(len, taken(sampled))) == [1, 1, 2, 2]
 
 
 def test_takes_the_questions_of_both_splits_that_lack_a_chain_from_the_model(project):

@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 
 from annotation.text.answers import AnswerKind
+from generation.engines.interface import Reply
 from generation.engines.names import DEFAULT_MODEL
 from generation.prompt_versions import current_prompt
 from generation.prompts import Example
@@ -108,3 +109,21 @@ def test_examples_are_added_and_removed(project, ml, signed_in):
     saved = current_prompt(project)
     assert (saved.version, saved.worked_examples, saved.created_by) == (2, [*kept, added], ml)
     assert "4 worked examples (3 model-written)" in client.get(PROMPT).text
+
+
+def test_a_preview_shows_what_the_model_saw_and_leads_to_the_generation(
+    project, ml, signed_in, engine
+):
+    for _ in range(5):
+        make.question(project)
+    engine.replies = {"penguin": Reply("It <b>swims", is_cut_off=True)}
+    client, asked = signed_in(ml), {"model": DEFAULT_MODEL, "limit": 4, "max_new_tokens": 9}
+    address = client.post("/p/trivia/questions/generate/", asked | {"preview": ""}).url
+    work_through(project.generations.get().job)
+    page = client.get(f"{address}?only=cut_off").text
+    assert page.count("It &lt;b&gt;swims") == page.count("What the model saw") == 3
+    assert not client.get(f"{address}?only=looping").context["page"]
+
+    client.post(address, {"generate": ""})
+    started = project.generations.get(is_preview=False)
+    assert (started.items.count(), started.config.max_new_tokens) == (4, 9)

@@ -4,10 +4,13 @@ from pathlib import Path
 import pytest
 
 import chainmark
+from accounts.refusal import Refusal
 from annotation.text.answers import AnswerKind
+from generation.config import GenerationConfig
+from generation.engines.interface import Reply
 from generation.outcome import Outcome, outcome_of
 from generation.prompt_versions import current_prompt, revise_prompt
-from generation.prompts import render
+from generation.prompts import Example, render
 from generation.starting import start_generation
 from jobs.lifecycle import cancel, retry
 from tests import make
@@ -50,7 +53,7 @@ def test_a_choice_is_read_against_its_question(db, engine):
 def test_an_unparsed_chain_is_kept_and_marked(project, engine, reply, kept):
     make.question(project)
     engine.replies = {"penguin": reply}
-    assert outcome_of(generate(project)) == Outcome(chains=1, unparsed=1, too_long=0, warned=0)
+    assert outcome_of(generate(project)) == Outcome(chains=1, with_reference=1, unparsed=1)
     assert project.chains.get(is_parsed=False).text == kept
 
 
@@ -62,7 +65,9 @@ def test_a_long_prompt_loses_examples_and_never_part_of_its_question(project, en
     engine.length = len(render(prompt.template, prompt.worked_examples, short.text))
 
     generation = generate(project)
-    assert outcome_of(generation) == Outcome(chains=2, unparsed=0, too_long=1, warned=2)
+    assert outcome_of(generation) == Outcome(
+        chains=2, with_reference=2, right=2, too_long=1, warned=2
+    )
     items = {item.question: item for item in generation.items.all()}
     assert items[short].warnings == ["The model cannot read these characters: ^"]
     assert items[long].warnings == ["The model had room for 3 worked examples."]
@@ -84,7 +89,7 @@ def test_chains_are_stored_chunk_by_chunk_under_the_prompt_of_the_start(project,
 def test_a_cancelled_chunk_stores_nothing_and_a_retry_duplicates_nothing(project, engine):
     make.question(project)
     job = start(project).job
-    engine.complete = lambda prompts, **_: cancel(job) or ["Yes."]
+    engine.complete = lambda prompts, **_: cancel(job) or [Reply("Yes.")]
     work_through(job)
     assert not project.chains.exists()
 
@@ -94,6 +99,66 @@ def test_a_cancelled_chunk_stores_nothing_and_a_retry_duplicates_nothing(project
     retry(job)
     work_through(job)
     assert (job.state, project.chains.get().answer) == ("done", "no")
+
+
+def test_the_outcome_counts_what_went_right_and_wrong(project, engine):
+    for text, reference in [("owls", "yes"), ("emus", "no"), ("kiwis", ""), ("dodos", "no")]:
+        make.question(project, f"Can {text} fly?", reference)
+    engine.replies = {
+        "emus": Reply("Emus are heavy. So they", is_cut_off=True),
+        "kiwis": "Kiwis are birds. Kiwis are birds. So the answer is no.",
+    }
+    outcome = outcome_of(generate(project))
+    assert outcome == Outcome(4, with_reference=3, right=1, unparsed=1, cut_off=1, looping=1)
+    assert outcome.accuracy == 1 / 3
+
+
+def test_samples_join_earlier_chains_and_duplicates_are_dropped(project, engine):
+    make.question(project, "Can emus fly?")
+    greedy, other = "Emus run. So the answer is no.", "Emus are birds. So the answer is yes."
+    engine.replies = {"emus": [greedy, other, greedy, other]}
+    generate(project)
+    outcome = outcome_of(generate(project, config=GenerationConfig(chains=3, seed=5)))
+    assert (outcome.chains, outcome.duplicates, outcome.right) == (1, 2, 0)
+    sampled = project.chains.get(answer="yes").settings
+    assert sampled.items() >= {"do_sample": True, "temperature": 0.7, "seed": 5}.items()
+    assert (project.chains.count(), engine.samplings[0]) == (2, None)
+    with pytest.raises(Refusal, match="Choose another seed"):
+        start(project, config=GenerationConfig(chains=3, seed=5))
+    assert start(project, config=GenerationConfig(chains=3, seed=6)).items.count() == 3
+
+
+def test_each_chunk_has_a_seed_of_its_own_that_another_project_would_get_too(project, engine):
+    for each in (project, make.project("other")):
+        for number in range(5):
+            make.question(each, f"Is {number} odd?")
+        generate(each, config=GenerationConfig(sample=True, temperature=1.5))
+    first, second, *again = engine.samplings
+    assert first != second
+    assert ([first, second], first.temperature) == (again, 1.5)
+
+
+def test_a_preview_writes_for_three_training_questions_and_keeps_nothing(project, engine):
+    make.question(project, split="test")
+    make.chain(project, model="some/model")
+    for _ in range(3):
+        make.question(project)
+    preview = generate(project, is_preview=True)
+    assert [item.question.split for item in preview.items.all()] == ["train"] * 3
+    assert [item.preview["prompt"] for item in preview.items.order_by("pk")] == engine.batches[0]
+    assert project.chains.count() == 1
+    assert start(project).items.count() == 4
+
+
+def test_a_question_is_not_shown_its_own_worked_example(project, engine):
+    make.question(project, "Can emus fly?")
+    examples = [Example("can EMUS fly?", "no", ["They run."]), Example("Is it?", "no", ["No."])]
+    current_prompt(project)
+    revise_prompt(
+        project=project, template="{examples} {question}", examples=examples, follows=1, by=None
+    )
+    generate(project)
+    assert engine.batches == [["Q: Is it?\nA: No. So the answer is no. Can emus fly?"]]
 
 
 @pytest.mark.model

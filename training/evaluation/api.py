@@ -11,8 +11,8 @@ from accounts.api.serializers import ModelSerializer, Serializer, Whole
 from accounts.refusal import Refusal
 from annotation.browse.api_filters import BY_JOB, ById
 from annotation.projects.api_access import ML, InProject, ProjectViewSet
+from generation.config_forms import api_fields
 from jobs.api import JobActions, JobSerializer
-from training.config_forms import api_fields
 from training.evaluation.comparing import neighbours, over_seeds, side_by_side
 from training.evaluation.config import EvaluationConfig
 from training.evaluation.starting import start_evaluation

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from generation.declaring import LARGEST_SEED, number, setting, switch
 from generation.engines.names import AUTO, ENGINE_HELP, ENGINES
-from training.declaring import LARGEST_SEED, number, setting, switch
 
 # Where there is no validation part to tune them on.
 UNTUNED_WEIGHT = UNTUNED_THRESHOLD = 0.5
@@ -34,6 +34,15 @@ class EvaluationConfig:
         within=(0, 1),
     )
     engine: str = setting(AUTO, "Engine", ENGINE_HELP, choices=ENGINES)
+    server: str = setting(
+        "",
+        "The run’s server",
+        "The name of a model server that serves this run’s model, to ask in place of an engine.",
+        max_length=60,
+    )
+    base_server: str = setting(
+        "", "The base model’s server", "The same, for few_shot.", max_length=60
+    )
     seed: int = number(
         0, "Seed", "It fixes the samples and the worked examples.", within=(0, LARGEST_SEED)
     )

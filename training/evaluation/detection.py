@@ -36,6 +36,8 @@ def ranking(judged: Sequence[Judged]) -> dict[str, Any]:
 
 def calibration(judged: Sequence[Judged]) -> list[dict[str, float]]:
     """Fifths of the chains by their probability: its mean, and the share that are flawed."""
+    if not judged:
+        return []
     has_error, probability = np.array(judged, dtype=float).T
     # By value and not by rank, so that equal probabilities share a bin.
     edges = np.quantile(probability, np.linspace(0, 1, BINS + 1)[1:-1])

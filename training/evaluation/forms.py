@@ -2,8 +2,8 @@ from typing import Any
 
 from django import forms
 
-from training.config_forms import ConfigForm
-from training.declaring import LARGEST_SEED
+from generation.config_forms import ConfigForm
+from generation.declaring import LARGEST_SEED
 from training.evaluation.config import EvaluationConfig
 
 

@@ -12,7 +12,7 @@ from annotation.formats.records import ChainRecord, Record
 from annotation.text.answers import AnswerKind, normalise_answer
 from annotation.text.chains import parse_chain
 from annotation.text.words import words
-from generation.engines.interface import Engine, Reply
+from generation.engines.interface import Engine, Reply, Sampling
 from generation.fitting import most_that_fit
 from generation.prompts import STOP_SEQUENCES, Example, render
 from training.evaluation.methods import Answered
@@ -39,6 +39,10 @@ def read_verdict(reply: str, error_types: Iterable[str]) -> bool | None:
     return True if names_a_type or _ERROR.search(said) else None
 
 
+def reaches(chance: float | None, threshold: float) -> bool | None:
+    return None if chance is None else chance >= threshold
+
+
 @dataclass(frozen=True)
 class Reasoner:
     engine: Engine
@@ -62,18 +66,26 @@ class Reasoner:
     def verdicts(self, answered: Sequence[Answered]) -> list[str]:
         return self._replies([self._judging(*each) for each in answered], VERDICT_TOKENS)
 
-    def chances_of_error(self, answered: Sequence[Answered]) -> list[float]:
-        """How likely a flawed chain's verdict is, out of that and a clean one's."""
+    def chances_of_error(self, answered: Sequence[Answered]) -> list[float | None]:
+        """How likely a flawed chain's verdict is, out of that and a clean one's.
+
+        None where the prompt is too long, or the engine cannot tell.
+        """
+
+        def ask(prompts: list[str]) -> list[float | None]:
+            scores = self.engine.log_likelihoods(prompts, verdict_openings(self.judging))
+            if scores is None:
+                return [None] * len(prompts)
+            # The logistic function, in a form that cannot overflow.
+            return [(1 + tanh((flawed - clean) / 2)) / 2 for flawed, clean in scores]
+
         prompts = [self._judging(*each) for each in answered]
-        ask = partial(self.engine.log_likelihoods, openings=verdict_openings(self.judging))
-        scores = self._where_there_is_room(ask, prompts, VERDICT_TOKENS, [0.0, 0.0])
-        # The logistic function, in a form that cannot overflow.
-        return [(1 + tanh((flawed - clean) / 2)) / 2 for flawed, clean in scores]
+        return self._where_there_is_room(ask, prompts, VERDICT_TOKENS, None)
 
     def has_errors(self, answered: Sequence[Answered]) -> list[bool | None]:
         if self.threshold is None:
             return [self.read_verdict(reply) for reply in self.verdicts(answered)]
-        return [chance >= self.threshold for chance in self.chances_of_error(answered)]
+        return [reaches(chance, self.threshold) for chance in self.chances_of_error(answered)]
 
     def refine(self, answered: Sequence[Answered]) -> list[tuple[bool | None, ChainRecord]]:
         prompts = [self._judging(*each) for each in answered]
@@ -113,7 +125,10 @@ class Reasoner:
 
     def _replies(self, prompts: Sequence[str], tokens: int, seed: int | None = None) -> list[str]:
         """A prompt that the model has no room for gets an empty reply, which counts as wrong."""
-        ask = partial(self.engine.complete, max_new_tokens=tokens, stop=STOP_SEQUENCES, seed=seed)
+        sampling = None if seed is None else Sampling(seed)
+        ask = partial(
+            self.engine.complete, max_new_tokens=tokens, stop=STOP_SEQUENCES, sampling=sampling
+        )
         return [reply.text for reply in self._where_there_is_room(ask, prompts, tokens, Reply(""))]
 
     def _where_there_is_room(

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from annotation.questions.models import Split
 from annotation.text.fingerprints import question_fingerprint
-from generation.catalogue import UsableModel, find_model
+from generation.catalogue import UsableModel, find_model, find_server
 from generation.engines.loading import engine_for
+from generation.engines.names import AUTO
 from generation.folders import own_template
 from generation.models import Prompt
 from training.evaluation.reasoner import Reasoner
@@ -20,15 +21,20 @@ Announce = Callable[[str], None]
 SHORTEST = 20
 
 
-def trained_reasoner(run: Run, engine: str, announce: Announce) -> Reasoner:
-    model = _load(run, UsableModel(run.model_name, stored_folder=run.folder), engine, announce)
+def trained_reasoner(
+    run: Run, announce: Announce, engine: str = AUTO, server: str = ""
+) -> Reasoner:
+    trained = UsableModel(run.model_name, stored_folder=run.folder)
+    model = _load(run, trained, announce, engine, server)
     return replace(model, judging=judging_task(run.method, run.config))
 
 
-def base_reasoner(run: Run, prompt: Prompt, engine: str, announce: Announce) -> Reasoner:
+def base_reasoner(
+    run: Run, prompt: Prompt, announce: Announce, engine: str = AUTO, server: str = ""
+) -> Reasoner:
     base = find_model(run.project, run.base_model, revision=run.base_revision)
     return replace(
-        _load(run, base, engine, announce),
+        _load(run, base, announce, engine, server),
         template=own_template(base) or prompt.template,
         worked_answers=prompt.worked_examples,
     )
@@ -54,7 +60,8 @@ def worked_verdicts(run: Run, *, seed: int) -> list[Pair]:
     return [kind[turn] for turn in range(2) for kind in drawn if turn < len(kind)]
 
 
-def _load(run: Run, model: UsableModel, engine: str, announce: Announce) -> Reasoner:
+def _load(run: Run, model: UsableModel, announce: Announce, engine: str, server: str) -> Reasoner:
+    model = find_server(run.project, server) if server else model
     loaded = engine_for(model, engine, announce=announce)
     announce(f"Asking {model.name}")
     return Reasoner(loaded, run.project.kind, list(run.project.types))

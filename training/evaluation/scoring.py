@@ -20,7 +20,7 @@ class Output(TypedDict):
     texts: list[str]
     votes: NotRequired[list[Vote]]
     # That the chain has an error.
-    probability: NotRequired[float]
+    probability: NotRequired[float | None]
     # Known once the threshold and the weight are.
     is_right: NotRequired[bool]
 

@@ -8,6 +8,7 @@ from annotation.text.answers import same_answer
 from training.evaluation import detection, methods
 from training.evaluation.config import UNTUNED_THRESHOLD, UNTUNED_WEIGHT
 from training.evaluation.contestants import as_verdict
+from training.evaluation.reasoner import reaches
 from training.evaluation.scoring import Output, score
 from training.models import FLAWED, Evaluation, Trial
 
@@ -25,7 +26,8 @@ def settle_threshold(evaluation: Evaluation, judged: Sequence[Trial]) -> float:
         threshold, tuned_on = UNTUNED_THRESHOLD, []
     evaluation.tuning["threshold"] = {"value": threshold, "tuned_on": len(tuned_on)}
     for trial in judged:
-        trial.outputs[name]["answer"] = as_verdict(trial.outputs[name]["probability"] >= threshold)
+        output = trial.outputs[name]
+        output["answer"] = as_verdict(reaches(output["probability"], threshold))
     return threshold
 
 
@@ -91,4 +93,5 @@ def _cases(trials: Sequence[Trial]) -> list[tuple[str, dict[str, Output]]]:
 
 
 def _probabilities(trials: Sequence[Trial], method: str) -> list[detection.Judged]:
-    return [(each.expected == FLAWED, each.outputs[method]["probability"]) for each in trials]
+    given = [(each.expected == FLAWED, each.outputs[method]["probability"]) for each in trials]
+    return [(has_error, chance) for has_error, chance in given if chance is not None]

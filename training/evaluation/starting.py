@@ -12,7 +12,8 @@ from annotation.annotations.models import Annotation
 from annotation.questions.leaks import leaked_ids
 from annotation.questions.models import Question, Split
 from annotation.text.counts import counted
-from generation.prompt_versions import current_prompt
+from generation.catalogue import find_server
+from generation.prompt_versions import prompt_to_use
 from jobs.lifecycle import start_job
 from jobs.models import Queue
 from training.evaluation.config import EvaluationConfig
@@ -34,6 +35,10 @@ def start_evaluation(
         raise Refusal(f"{run} has made no model yet, so there is nothing to evaluate.")
     if config.threshold is not None and not config.by_probability:
         raise Refusal("A threshold is for judging by probability. Switch that on, or give none.")
+    if config.server and config.by_probability:
+        raise Refusal("A server gives no probabilities, so it cannot judge by them.")
+    for name in filter(None, (config.server, config.base_server)):
+        find_server(run.project, name)
     leaked = set() if config.on_validation else leaked_ids(run.project)
     trials = _validation_trials(run, config, limit)
     if not config.on_validation:
@@ -43,7 +48,7 @@ def start_evaluation(
 
     evaluation = run.evaluations.create(
         project=run.project,
-        prompt=current_prompt(run.project),
+        prompt=prompt_to_use(run.project),
         settings=asdict(config),
         leaked_count=len(leaked),
         job=start_job(kind="evaluation", queue=Queue.GPU, by=by, in_foreground=in_foreground),

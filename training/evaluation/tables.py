@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotation.templatetags.wording import UNDEFINED, percent, points
-from training.config_forms import described
+from generation.config_forms import described
 from training.models import EVALUATED, Evaluation
 
 # A label, and a cell for each evaluation.

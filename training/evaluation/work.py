@@ -19,7 +19,7 @@ BATCH = 64
 
 def run_evaluation(attempt: Attempt) -> None:
     evaluation = attempt.job.evaluation
-    trials = list(evaluation.trials.select_related("question", "chain").order_by("pk"))
+    trials = list(evaluation.trials.select_related("question", "chain__question").order_by("pk"))
     reported = [each for each in trials if each.is_validation == evaluation.config.on_validation]
     if leaked := evaluation.leaked_count:
         attempt.log(f"Left out, as training has them too: {counted(leaked, 'test question')}.")
@@ -36,7 +36,7 @@ def run_evaluation(attempt: Attempt) -> None:
 
 def _ask_base_model(attempt: Attempt, evaluation: Evaluation, trials: Sequence[Trial]) -> None:
     run, config = evaluation.run, evaluation.config
-    model = base_reasoner(run, evaluation.prompt, config.engine, attempt.begin)
+    model = base_reasoner(run, evaluation.prompt, attempt.begin, config.engine, config.base_server)
     model = replace(model, worked_verdicts=worked_verdicts(run, seed=config.seed))
     _recall_baseline(evaluation, model, trials)
     asked, judged = _by_kind(trials)
@@ -48,8 +48,10 @@ def _ask_trained_model(
     attempt: Attempt, evaluation: Evaluation, trials: Sequence[Trial], reported: Sequence[Trial]
 ) -> None:
     run, config, name = evaluation.run, evaluation.config, evaluation.run.method
-    model = trained_reasoner(run, config.engine, attempt.begin)
-    evaluation.computed_with = "{engine}, {dtype}".format_map(model.engine.settings)
+    model = trained_reasoner(run, attempt.begin, config.engine, config.server)
+    evaluation.computed_with = ", ".join(
+        filter(None, map(model.engine.settings.get, ["engine", "dtype"]))
+    )
     asked, judged = _by_kind(trials)
 
     writes = not config.by_probability

@@ -2,7 +2,6 @@
 
 from accounts.refusal import Refusal
 from annotation.formats.records import Record
-from generation.engines.names import AUTO
 from generation.prompt_versions import current_prompt
 from jobs.attempts import Attempt
 from training.evaluation.config import EvaluationConfig
@@ -14,12 +13,12 @@ def run_tryout(attempt: Attempt) -> None:
     tryout = attempt.job.tryout
     run, question = tryout.run, Record(question=tryout.question, choices=tryout.choices)
     if run.writes_chains:
-        model = trained_reasoner(run, AUTO, attempt.begin)
+        model = trained_reasoner(run, attempt.begin)
         trace = model.answer([question])
     else:
         prompt = current_prompt(run.project)
-        [start] = base_reasoner(run, prompt, AUTO, attempt.begin).answer([question])
-        model = trained_reasoner(run, AUTO, attempt.begin)
+        [start] = base_reasoner(run, prompt, attempt.begin).answer([question])
+        model = trained_reasoner(run, attempt.begin)
         [trace] = refinement(model, [(question, start)], rounds=EvaluationConfig.rounds)
     if not any(chain.text for chain in trace):
         raise Refusal("The model wrote nothing. The question may be too long for it.")

@@ -1,16 +1,16 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from accounts.refusal import Refusal
 from annotation.text.counts import counted
 from chainmark.management.base import (
     ChainmarkCommand,
     add_form_options,
     add_project_option,
     add_queue_option,
+    add_run_option,
     filled_in,
     find_project,
-    positive,
+    find_run,
 )
 from training.evaluation.api import TrialSerializer
 from training.evaluation.comparing import neighbours, over_seeds, side_by_side
@@ -24,18 +24,14 @@ class Command(ChainmarkCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_project_option(parser)
-        parser.add_argument("--run", type=positive, metavar="ID", help="default: the latest")
+        add_run_option(parser)
         add_form_options(parser, EvaluationForm())
         parser.add_argument("--json", action="store_true", help="print the result as JSON")
         add_queue_option(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         form = filled_in(EvaluationForm, options)
-        runs, wanted = find_project(options["project"]).runs.order_by("pk"), options["run"]
-        run = (runs.filter(pk=wanted) if wanted else runs.exclude(folder="")).last()
-        if run is None:
-            lack = f"no run {wanted}" if wanted else "no finished run. `chainmark train` makes one"
-            raise Refusal(f"This project has {lack}.")
+        run = find_run(find_project(options["project"]), options["run"])
         evaluation = start_evaluation(
             run=run, by=None, in_foreground=not options["queue"], **form.arguments
         )

@@ -6,14 +6,19 @@ from django.conf import settings
 from annotation.text.counts import counted
 from chainmark.management.base import (
     ChainmarkCommand,
+    add_form_options,
     add_project_option,
     add_queue_option,
+    filled_in,
     find_project,
     positive,
 )
+from generation.api import OutcomeSerializer, PreviewSerializer
 from generation.catalogue import name_or_folder
 from generation.engines.names import DEFAULT_MODEL
-from generation.outcome import outcome_of
+from generation.forms import SettingsForm
+from generation.models import Generation
+from generation.outcome import Outcome, outcome_of
 from generation.starting import start_generation
 
 
@@ -27,27 +32,51 @@ class Command(ChainmarkCommand):
             type=name_or_folder,
             default=DEFAULT_MODEL,
             metavar="NAME",
-            help="a name on the Hugging Face Hub, a trained model's name or a folder "
+            help="a name on the Hugging Face Hub, a trained model's name, server:NAME or a folder "
             "(default: %(default)s)",
         )
         parser.add_argument("--limit", type=positive, metavar="N", help="take at most N questions")
+        add_form_options(parser, SettingsForm())
+        parser.add_argument(
+            "--preview", action="store_true", help="print the chains of three questions, keep none"
+        )
+        parser.add_argument("--json", action="store_true", help="print the result as JSON")
         add_queue_option(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         generation = start_generation(
             project=find_project(options["project"]),
             model=options["model"],
+            config=filled_in(SettingsForm, options).config,
             limit=options["limit"],
+            is_preview=options["preview"],
             by=None,
             in_foreground=not options["queue"],
         )
-        if not self.see_through(generation.job):
-            return
+        is_done = self.see_through(generation.job)
         outcome = outcome_of(generation)
+        previews = generation.items.exclude(preview=None).select_related("question").order_by("pk")
+        if options["json"]:
+            described = {"generation": generation.pk, "state": generation.job.state}
+            shown = {"preview": PreviewSerializer(previews, many=True).data}
+            self.print_json({**described, **OutcomeSerializer(outcome).data, **shown})
+        elif is_done:
+            for item in previews:
+                self.stdout.write(f"Q: {item.question.text}\nA: {item.preview['text']}\n\n")
+            self._report(generation, outcome)
+
+    def _report(self, generation: Generation, outcome: Outcome) -> None:
         self.stdout.write(
-            f"{generation.model} wrote {counted(outcome.chains, 'chain')}, "
-            f"{outcome.unparsed:,} of them unparsed."
+            f"{generation.model} wrote {counted(outcome.chains, 'chain')}: {outcome.unparsed:,} "
+            f"unparsed, {outcome.cut_off:,} cut off, {outcome.looping:,} looping."
         )
+        if outcome.with_reference:
+            self.stdout.write(
+                f"Right answers: {outcome.right:,} of the {outcome.with_reference:,} that have a "
+                f"reference ({outcome.accuracy:.1%})."
+            )
+        if outcome.duplicates:
+            self.stdout.write(f"Dropped: {counted(outcome.duplicates, 'duplicate')}.")
         if outcome.too_long:
             self.tell(f"Too long for this model: {counted(outcome.too_long, 'question')}.")
         if outcome.warned:

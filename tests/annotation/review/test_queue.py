@@ -1,5 +1,6 @@
 from annotation.annotations.models import Dispute
 from annotation.projects.team import set_roles
+from annotation.questions.scores import store_scores
 from annotation.review.queue import review_queue
 from annotation.review.references import settle_reference
 from tests import make
@@ -63,3 +64,28 @@ def test_returned_work_is_back_in_it_once_its_annotator_has_left(project, annota
 
 def test_a_filter_that_matches_nothing_gives_an_empty_queue(project):
     assert review_queue(project.annotations.none()).size == 0
+
+
+def test_a_model_puts_first_what_it_doubts_most(project):
+    def scored(content, chance, answer="yes"):
+        annotation = make.annotation(make.chain(project, answer=answer), content)
+        if chance is not None:
+            store_scores({annotation.chain_id: chance}, model="run")
+        return annotation
+
+    agreed = [scored(make.flawed(), chance) for chance in (0.9, 0.5, None)]
+    agreed.append(scored(make.clean("no"), 0.1, "no"))
+    doubted = [scored(make.flawed(), 0.3), scored(make.clean("no"), 0.95, "no")]
+    flagged = [scored(make.clean(), chance) for chance in (None, 0.2, 0.8)]
+
+    queue = review_queue(project.annotations.all())
+    assert queue.sizes == {
+        "disputed": 0,
+        "flagged": 3,
+        "disagreeing": 0,
+        "doubted": 2,
+        "sampled": 4,
+    }
+    order = [review_queue(project.annotations.all(), passed=n).annotation for n in range(9)]
+    assert order[:5] == flagged[::-1] + doubted[::-1]
+    assert set(order[5:]) == set(agreed)

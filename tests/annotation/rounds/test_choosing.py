@@ -1,6 +1,8 @@
 import pytest
 
+from accounts.refusal import Refusal
 from annotation.guidelines.publishing import pin
+from annotation.questions.scores import store_scores
 from annotation.rounds.choosing import Choice, choose_chains
 from annotation.rounds.lifecycle import move
 from tests import make
@@ -49,3 +51,18 @@ def test_chains_in_use_are_taken_only_on_request_and_pinned_ones_never(project, 
     free = {left_over.pk, rejected.pk}
     assert set(choose_chains(project, Choice())) == free
     assert set(choose_chains(project, Choice(takes_used=True))) == free | {annotated.pk, waiting.pk}
+
+
+def test_a_models_scores_can_say_which_chains_come_first(project):
+    right, wrong = ({"answer": answer} for answer in ("no", "yes"))
+    unscored = make.chain(project, **wrong)
+    with pytest.raises(Refusal, match="No model has scored"):
+        choose_chains(project, Choice(first="unsure"))
+
+    chances = [(wrong, 0.9), (right, 0.05), (wrong, 0.2), (right, 0.55), ({"answer": ""}, 0.0)]
+    ids = [make.chain(project, **answer).pk for answer, _ in chances]
+    store_scores({pk: chance for pk, (_, chance) in zip(ids, chances, strict=True)}, model="run")
+    unsure = choose_chains(project, Choice(first="unsure"))
+    assert unsure == [ids[3], ids[2], ids[0], ids[1], ids[4], unscored.pk]
+    assert choose_chains(project, Choice(first="convincing", size=2)) == [ids[2], ids[0]]
+    assert len(choose_chains(project, Choice(first="convincing"))) == 6

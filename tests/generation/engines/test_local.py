@@ -3,6 +3,7 @@
 import pytest
 
 from generation.catalogue import UsableModel
+from generation.engines.interface import Sampling
 from generation.engines.loading import engine_for
 from generation.prompts import STOP_SEQUENCES
 from tests.generation.fakes import tiny_gptj
@@ -41,7 +42,9 @@ def test_gptj_does_in_a_batch_what_it_does_alone(load, tmp_path):
 
 def test_a_seed_repeats_its_samples_and_another_does_not(load, tmp_path):
     engine = load("gptj", local_folder=tiny_gptj(tmp_path))
-    first, other, again = (complete(engine, ["Is it?"] * 40, seed=seed) for seed in (0, 1, 0))
+    first, other, again = (
+        complete(engine, ["Is it?"] * 40, sampling=Sampling(seed)) for seed in (0, 1, 0)
+    )
     assert first == again != other
     assert len(set(first)) > 35
 
@@ -82,6 +85,18 @@ def test_flan_t5_names_its_commit_and_what_it_cannot_read(load, hub_model):
     assert house > -2 > car + 2
     assert len(engine.settings["revision"]) == 40
     assert engine.cannot_read("Is 2^3 < 9?\nA:") == {"^", "<"}
+
+
+@pytest.mark.model
+def test_a_chat_model_gets_its_template(load, hub_model):
+    engine = load(hub_model("HuggingFaceTB/SmolLM2-135M-Instruct"))
+    asked = "What is the capital of France?"
+    chat = [{"role": "user", "content": asked}]
+    expected = engine.tokenizer.apply_chat_template(chat, add_generation_prompt=True).input_ids
+    assert engine.framing.prompts([asked]) == [expected]
+    assert engine.complete([asked], max_new_tokens=8, stop=())[0].text.startswith(
+        "The capital of France is Paris"
+    )
 
 
 @pytest.mark.gpu

@@ -2,9 +2,11 @@ import pytest
 
 from accounts.refusal import Refusal
 from annotation.review.verdicts import choose_final
+from generation.models import Server
 from jobs.lifecycle import retry
 from tests import make
 from tests.generation.fakes import work_through
+from tests.generation.mock_server import MockServer
 from tests.training.scripted import FLAWED, evaluated
 from training.evaluation.starting import start_evaluation
 from training.examples import NO_ERROR, Method
@@ -97,3 +99,20 @@ def test_a_setting_that_cannot_apply_is_refused(finished_run):
         evaluated(finished_run(), on_validation=True)
     with pytest.raises(Refusal, match="judging by probability"):
         evaluated(finished_run(), threshold=0.3)
+
+
+def test_a_run_is_measured_through_servers_which_give_no_probabilities(finished_run, ml, signed_in):
+    with MockServer() as mock:
+        for name in ("tuned", "base"):
+            Server.objects.create(name=name, address=mock.address, model=name)
+        evaluation = evaluated(finished_run(), server="tuned", base_server="server:base", samples=2)
+    assert {body["model"] for body in mock.bodies} == {"tuned", "base"}
+    assert evaluation.computed_with == "openai"
+    assert accuracies(evaluation, "answers")["self_consistency"] == 0.5
+    detector = evaluation.report["error_detection"]["multitask"]
+    assert (detector["auroc"], detector["calibration"]) == (None, [])
+    assert "Calibration" not in signed_in(ml).get(evaluation.get_absolute_url()).text
+    with pytest.raises(Refusal, match="no probabilities"):
+        evaluated(evaluation.run, server="tuned", by_probability=True)
+    with pytest.raises(Refusal, match="no server:gone"):
+        evaluated(evaluation.run, base_server="gone")

@@ -1,7 +1,11 @@
+import io
+import json
+
 import pytest
 from django.core.management import CommandError, call_command
 
 from generation.engines.loading import unload
+from generation.models import Server
 from tests import make
 from tests.generation.fakes import ScriptedEngine, tiny_gptj
 
@@ -20,14 +24,17 @@ def generate(project, capsys):
 @pytest.fixture
 def engine(monkeypatch):
     scripted = ScriptedEngine()
-    monkeypatch.setattr("generation.work.engine_for", lambda model, announce: scripted)
+    monkeypatch.setattr("generation.work.engine_for", lambda model, engine, announce: scripted)
     return scripted
 
 
 def test_says_what_was_written_up_to_the_limit(generate, project, engine):
     make.question(project, "Is it odd?"), make.question(project)
     engine.replies = {"odd": "Hmm."}
-    assert generate("--limit", 2).out == "google/flan-t5-base wrote 2 chains, 1 of them unparsed.\n"
+    assert generate("--limit", 2).out == (
+        "google/flan-t5-base wrote 2 chains: 1 unparsed, 0 cut off, 0 looping.\n"
+        "Right answers: 1 of the 2 that have a reference (50.0%).\n"
+    )
     assert project.chains.count() == 2
 
 
@@ -78,3 +85,21 @@ def test_says_when_memory_runs_out_on_the_way(generate, engine):
     engine.complete = lambda prompts, **_: torch.empty(2**60, dtype=torch.uint8)
     with pytest.raises(CommandError, match="too little memory for this job"):
         generate()
+
+
+def test_samples_and_a_preview_as_json(generate, project, engine):
+    preview = json.loads(generate("--preview", "--json").out)["preview"]
+    assert [each["chain"]["answer"] for each in preview] == ["no"]
+    assert "A: Penguins are birds." in generate("--preview").out
+    result = json.loads(generate("--chains", 3, "--temperature", 1, "--json").out)
+    assert (result["state"], result["chains"], result["duplicates"]) == ("done", 1, 2)
+    assert project.chains.get().settings["temperature"] == 1
+
+
+def test_a_server_is_added_with_its_key_from_stdin(db, capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("secret\n"))
+    usual = ["add-server", "local", "--address=http://127.0.0.1:8000/v1", "--model=gpt-j"]
+    call_command(*usual, "--key-stdin", "--no-chat")
+    call_command(*usual, "--concurrency=2")
+    assert capsys.readouterr().out == "server:local\n" * 2
+    assert [*Server.objects.values_list("key", "is_chat", "concurrency")] == [("secret", False, 2)]

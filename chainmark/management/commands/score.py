@@ -1,0 +1,29 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotation.text.counts import counted
+from chainmark.management.base import (
+    ChainmarkCommand,
+    add_project_option,
+    add_queue_option,
+    add_run_option,
+    find_project,
+    find_run,
+)
+from training.scoring.starting import start_scoring
+
+
+class Command(ChainmarkCommand):
+    help = "Have a run score the chains that wait for an annotation or a review."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_project_option(parser)
+        add_run_option(parser)
+        add_queue_option(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        run = find_run(find_project(options["project"]), options["run"])
+        scoring = start_scoring(run=run, by=None, in_foreground=not options["queue"])
+        if self.see_through(scoring.job):
+            scored = run.project.chains.filter(score__model=run.model_name).count()
+            self.stdout.write(f"{run} has scored {counted(scored, 'chain')}.")

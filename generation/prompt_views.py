@@ -1,0 +1,75 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from accounts.forms import cleaned, refusal_on
+from annotation.annotations.serializers import load_latest
+from annotation.browse.paging import page_of
+from annotation.projects.access import ProjectRequest, requires
+from annotation.projects.models import Role
+from generation.corrections import add_correction, offered
+from generation.models import Prompt
+from generation.prompt_forms import CorrectionForm, ExampleFormSet, TemplateForm, as_initial
+from generation.prompt_versions import current_prompt, revise_prompt
+from generation.prompts import render as render_prompt
+
+
+@requires(Role.LEAD, Role.ML)
+def prompt(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    current = current_prompt(project)
+    form = TemplateForm(
+        request.POST or None, initial={"template": current.template, "follows": current.version}
+    )
+    examples = ExampleFormSet(
+        request.POST or None,
+        initial=[as_initial(example) for example in current.examples],
+        form_kwargs={"kind": project.kind},
+    )
+    if form.is_valid() and examples.is_valid():
+        with refusal_on(form):
+            saved = revise_prompt(
+                project=project,
+                examples=examples.examples,  # type: ignore[attr-defined]
+                by=request.user,
+                **form.cleaned_data,
+            )
+            messages.success(request, f"The next generation uses version {saved.version}.")
+            return redirect("prompt", project.slug)
+    context = {
+        "form": form,
+        "examples": examples,
+        "prompt": current,
+        "sample": _sample(current),
+        "versions": project.prompts.select_related("created_by").order_by("-version"),
+    }
+    return render(request, "generation/prompt.html", context)
+
+
+@requires(Role.LEAD, Role.ML)
+def prompt_version(request: ProjectRequest, version: int) -> HttpResponse:
+    prompt = get_object_or_404(request.project.prompts, version=version)
+    context = {"prompt": prompt, "sample": _sample(prompt)}
+    return render(request, "generation/prompt_version.html", context)
+
+
+@requires(Role.LEAD, Role.ML)
+def corrections(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    if request.method == "POST":
+        given = cleaned(CorrectionForm(request.POST))
+        annotation = get_object_or_404(project.annotations, pk=given["annotation"])
+        saved = add_correction(annotation, follows=given["follows"], by=request.user)
+        messages.success(request, f"It is a worked example of version {saved.version}.")
+        return redirect(request.get_full_path())
+    page = page_of(request, offered(project).select_related("project", "chain__question"), "-pk")
+    load_latest(page)
+    context = {"page": page, "prompt": current_prompt(project)}
+    return render(request, "generation/corrections.html", context)
+
+
+def _sample(prompt: Prompt) -> str:
+    """The prompt as a model sees it, around the project's first question."""
+    first = prompt.project.questions.order_by("pk").values_list("text", "choices").first()
+    question, choices = first or ("…", [])
+    return render_prompt(prompt.template, prompt.worked_examples, question, choices)

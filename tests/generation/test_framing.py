@@ -1,0 +1,20 @@
+import pytest
+from transformers import AutoTokenizer
+
+from generation.framing import Framing
+from tests.generation.fakes import tiny_gptj
+
+END = "<|endoftext|>"
+CHAT = "{% for each in messages %}User: {{ each.content }}" + END + "{% endfor %}Model:"
+
+
+@pytest.mark.parametrize(
+    ("template", "prompt", "reply", "ends"),
+    [(None, f"Is {END} text?", " Yes", 0), (CHAT, f"User: Is {END} text?{END}Model:", "Yes", 1)],
+)
+def test_only_a_template_holds_special_tokens(tmp_path, template, prompt, reply, ends):
+    tokenizer = AutoTokenizer.from_pretrained(tiny_gptj(tmp_path, chat_template=template))
+    framing = Framing(tokenizer, is_seq2seq=False)
+    [tokens] = framing.prompts([f"Is {END} text?"])
+    assert (tokenizer.decode(tokens), tokens.count(tokenizer.eos_token_id)) == (prompt, ends)
+    assert tokenizer.decode(framing.replies(["Yes"])[0]) == reply

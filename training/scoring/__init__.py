@@ -1,0 +1,1 @@
+"""A trained run judges the chains that wait for an annotator or a review."""
