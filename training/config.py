@@ -6,7 +6,7 @@ from math import ceil
 from generation.declaring import number, setting, switch
 from generation.engines.names import DEFAULT_MODEL
 
-FULL_RATE, LORA_RATE = 1e-4, 1e-3
+FULL_RATE, LORA_RATE = 1e-4, 5e-4
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,6 @@ PRESETS = {
         TrainingConfig(
             lora_rank=16,
             batch_size=16,
-            learning_rate=5e-4,
             epochs=3,
             dropout=True,
             gradient_checkpointing=True,

@@ -79,7 +79,7 @@ def resume_run(run: Run, *, in_foreground: bool = False) -> None:
     A run that waits for a worker can be taken up in this way too.
     """
     if run.job.state == JobState.DONE:
-        raise Refusal(f"{run} is done already.")
+        return
     if run.job.state == JobState.RUNNING and not run.job.in_foreground:
         raise Refusal(f"{run} is with a worker, which resumes it unaided. Or cancel it first.")
     try:

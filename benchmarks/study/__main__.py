@@ -30,7 +30,7 @@ FILES = {
 # The rest of a report is long, or quotes the data.
 KEPT_OF_A_RUN = [
     *("method", "base_model", "base_revision", "settings", "seed", "hardware", "examples"),
-    *("truncated", "steps", "kept_step", "validation_losses", "minutes"),
+    *("truncated", "steps", "kept_step", "validation_losses"),
 ]
 KEPT_OF_A_REPORT = ["settings", "leaked", "computed_with", "tuning", "answers", "error_detection"]
 
@@ -55,22 +55,18 @@ class Home:
         return done.stdout.decode()
 
     def trained(self, name: str, set_up: SetUp) -> dict[str, Any]:
-        note, begun = self.folder / f"{name}.json", self.folder / f"{name}.begun"
-        if not note.exists():
-            started = time.monotonic()
-            if not (is_resumed := begun.exists()):
-                # Queued only to learn its number, under which it can be resumed.
-                flags = f"--method {set_up.method} {set_up.switches} {set_up.effort}"
-                queued = self.chainmark(f"train {flags} --queue --json", "--model", set_up.model)
-                begun.write_text(str(json.loads(queued)["run"]))
-            run = json.loads(self.chainmark(f"train --resume {begun.read_text()} --json"))
-            run["minutes"] = None if is_resumed else round((time.monotonic() - started) / 60, 1)
-            note.write_text(json.dumps(run))
-        return dict(json.loads(note.read_text()))
+        """A run that is done only gives its result again."""
+        if not (number := self.folder / f"{name}.begun").exists():
+            # Queued only to learn its number, under which it can be resumed.
+            flags = f"--method {set_up.method} {set_up.switches} {set_up.effort}"
+            queued = self.chainmark(f"train {flags} --queue --json", "--model", set_up.model)
+            number.write_text(str(json.loads(queued)["run"]))
+        return dict(json.loads(self.chainmark(f"train --resume {number.read_text()} --json")))
 
     def measure(self, name: str, set_up: SetUp, split: str) -> dict[str, Any]:
         run = self.trained(name, set_up)
-        flags = f"{set_up.judging} {'--on-validation' * (split == 'validation')}"
+        # Set-ups are compared by their greedy answers, which saves most of the time.
+        flags = set_up.judging + " --on-validation --samples 1" * (split == "validation")
         report = json.loads(self.chainmark(f"evaluate --run {run['run']} {flags} --json"))
         return {"run": {key: run[key] for key in KEPT_OF_A_RUN}} | {
             key: report[key] for key in KEPT_OF_A_REPORT

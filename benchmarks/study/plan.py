@@ -36,4 +36,4 @@ SET_UPS = {
 }
 
 # These alone meet the test split: the study's own, and the best on the validation part.
-TESTED = ["small-multitask", "small-refinement"]
+TESTED = []

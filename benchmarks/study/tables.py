@@ -27,7 +27,7 @@ def validation_table(results: Path) -> str:
             [
                 f"`{name}`",
                 _points(answers["few_shot"]["accuracy"]),
-                " / ".join(_points(answers[it]["accuracy"]) for it in ANSWERING if it in answers),
+                _points(answers[method]["accuracy"]),
                 _points(detector["balanced_accuracy"]),
                 f"{detector['auroc']:.2f}",
             ]

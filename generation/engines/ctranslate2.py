@@ -1,6 +1,7 @@
 """Runs a model on the CPU, several times as fast as transformers does."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import ctranslate2
@@ -10,6 +11,7 @@ from generation.checkpoints import Checkpoint
 from generation.engines.converting import converted
 from generation.engines.interface import TOP_K, Reply, Sampling
 from generation.engines.local import LocalEngine
+from generation.engines.transformers import TransformersEngine
 from generation.framing import Tokens
 
 BATCH_SIZE = 16
@@ -50,7 +52,7 @@ class CTranslate2Engine(LocalEngine):
             ctranslate2.set_random_seed(sampling.seed)
             runner = self._start(is_sampling=True)
             options |= {"sampling_topk": TOP_K, "sampling_temperature": sampling.temperature}
-        named = self._named(self.framing.prompts(prompts))
+        named = list(map(self.tokenizer.convert_ids_to_tokens, self.framing.prompts(prompts)))
         if self.checkpoint.is_seq2seq:
             results = runner.translate_batch(
                 named, max_input_length=0, max_decoding_length=max_new_tokens, **options
@@ -71,18 +73,12 @@ class CTranslate2Engine(LocalEngine):
         ]
 
     def log_likelihoods(self, prompts: Sequence[str], openings: Sequence[str]) -> list[list[float]]:
-        named = self._named(self.framing.prompts(prompts))
-        columns = [self._score(named, each) for each in self._named(self.framing.replies(openings))]
-        return [list(row) for row in zip(*columns, strict=True)]
+        return self._exact.log_likelihoods(prompts, openings)
 
-    def _score(self, prompts: list[list[str]], opening: list[str]) -> list[float]:
-        options = {"max_input_length": 0, "max_batch_size": BATCH_SIZE}
-        if self.checkpoint.is_seq2seq:
-            results = self._runner.score_batch(prompts, [opening] * len(prompts), **options)
-            # It scores an end of text too.
-            return [sum(each.log_probs[: len(opening)]) for each in results]
-        results = self._runner.score_batch([each + opening for each in prompts], **options)
-        return [sum(each.log_probs[-len(opening) :]) for each in results]
+    @cached_property
+    def _exact(self) -> TransformersEngine:
+        """In int8, the noise in a small model's log-odds is nearly as large as their spread."""
+        return TransformersEngine(self.checkpoint, announce=lambda _: None)
 
     def _start(self, *, is_sampling: bool) -> Any:
         """A batch for each core is fastest, but the same samples need batches in a fixed order."""
@@ -90,9 +86,6 @@ class CTranslate2Engine(LocalEngine):
         cores = torch.get_num_threads()
         at_once = 1 if is_sampling else cores
         return kind(str(self._folder), inter_threads=at_once, intra_threads=cores // at_once)
-
-    def _named(self, texts: list[Tokens]) -> list[list[str]]:
-        return [self.tokenizer.convert_ids_to_tokens(tokens) for tokens in texts]
 
 
 def _stopper(tokenizer: Any, stop: Sequence[str]) -> Callable[[Any], bool]:

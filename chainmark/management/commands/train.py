@@ -81,7 +81,7 @@ class Command(ChainmarkCommand):
             return self._estimate(project, options)
         else:
             run = _start(project, options)
-        is_done = self.see_through(run.job)
+        is_done = run.job.state == JobState.DONE or self.see_through(run.job)
         run = project.runs.get(pk=run.pk)
         if options["json"]:
             self.print_json(_described(run))

@@ -11,21 +11,23 @@ def load(folder, engine="ctranslate2"):
     return engine_for(UsableModel("gptj", local_folder=folder), engine, announce=lambda _: None)
 
 
-def test_gptj_writes_and_scores_as_it_does_in_transformers(tmp_path, monkeypatch):
+def test_gptj_writes_as_it_does_in_transformers(tmp_path, monkeypatch):
     monkeypatch.setattr("generation.hardware.has_bf16", lambda device: False)
-    prompts, said = [f"Is {7**power} odd?" for power in range(20)], []
-    for name in ("transformers", "ctranslate2"):
-        engine = load(tmp_path if said else tiny_gptj(tmp_path), name)
-        # A stop that comes early in some replies and not in others, over more than one batch.
-        stop = (
-            said[0][0] if said else engine.complete(prompts, max_new_tokens=3, stop=())[0].text[-1]
-        )
-        replies = engine.complete(prompts, max_new_tokens=12, stop=[stop])
-        said.append((stop, replies, engine.log_likelihoods(prompts, ["no"])))
-    (_, expected, expected_scores), (_, replies, scores) = said
-    assert replies == expected
+    prompts = [f"Is {7**power} odd?" for power in range(20)]
+    exact = load(tiny_gptj(tmp_path), "transformers")
+    # A stop that comes early in some replies and not in others, over more than one batch.
+    stop = [exact.complete(prompts, max_new_tokens=3, stop=())[0].text[-1]]
+    replies = load(tmp_path).complete(prompts, max_new_tokens=12, stop=stop)
+    assert replies == exact.complete(prompts, max_new_tokens=12, stop=stop)
     assert {reply.is_cut_off for reply in replies} == {True, False}
-    assert [each for [each] in scores] == pytest.approx([it for [it] in expected_scores], abs=1e-3)
+
+
+@pytest.mark.model
+def test_probabilities_are_not_those_of_int8(hub_model):
+    model = UsableModel(hub_model("google/flan-t5-small"))
+    engines = (engine_for(model, name, announce=print) for name in ("ctranslate2", "transformers"))
+    fast, exact = (each.log_likelihoods(["Can emus fly?"], ["yes", "no"]) for each in engines)
+    assert fast == exact
 
 
 def test_what_its_threads_hold_does_not_keep_the_engine_alive(tmp_path):

@@ -96,6 +96,12 @@ def test_resuming_takes_no_settings_and_needs_a_run(project):
         call_command("train", "--project=trivia", "--resume")
 
 
+def test_resuming_a_run_that_is_done_gives_its_result(train, capsys):
+    result = json.loads(train("--json").out)
+    call_command("train", "--project=trivia", "--resume", str(result["run"]), "--json")
+    assert json.loads(capsys.readouterr().out) == result
+
+
 def test_a_killed_command_is_resumed(transactional_db, project, tmp_path, settings, capsys):
     make.annotation(make.chain(project))
     base, settings.RUNS_ROOT = tiny_gptj(tmp_path / "base"), tmp_path / "home" / "runs"
