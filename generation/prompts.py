@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from annotation.text.chains import write_options
+from annotation.text.fingerprints import question_fingerprint
 
 MOST_EXAMPLES = 32
 # A base model goes on to invent the next example, after a blank line or without one.
@@ -41,6 +42,14 @@ def render(
         "question": write_question(question, choices),
     }
     return _PLACEHOLDER.sub(lambda placeholder: values[placeholder[1]], template).strip()
+
+
+def others_than(
+    examples: Sequence[Example], question: str, choices: Sequence[str]
+) -> list[Example]:
+    """Shown its own question as an example, a model would only copy the answer."""
+    own = question_fingerprint(question, choices)
+    return [each for each in examples if question_fingerprint(each.question, each.choices) != own]
 
 
 def write_question(text: str, choices: Sequence[str]) -> str:

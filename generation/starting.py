@@ -89,7 +89,8 @@ def start_previewed(preview: Generation, *, by: User | None) -> Generation:
 def questions_lacking(project: Project, model: str, config: GenerationConfig) -> QuerySet[Question]:
     """Those with no chain from the model. In sampling, those that have not had these samples."""
     if config.is_sampled:
-        return project.questions.filter(~Exists(_alike(model, config).filter(is_done=True)))
+        sampled = _alike(model, config).filter(is_done=True, is_too_long=False)
+        return project.questions.filter(~Exists(sampled))
     return project.questions.filter(
         ~Exists(Chain.objects.filter(question=OuterRef("pk"), model=model))
     )

@@ -8,7 +8,6 @@ from annotation.questions.storing import add_chains
 from annotation.text.answers import same_answer
 from annotation.text.chains import parse_chain
 from annotation.text.counts import counted
-from annotation.text.fingerprints import question_fingerprint
 from generation.catalogue import find_model
 from generation.engines.interface import Engine, Reply, Sampling
 from generation.engines.loading import engine_for
@@ -16,7 +15,7 @@ from generation.fitting import most_that_fit
 from generation.folders import own_template
 from generation.looping import is_looping
 from generation.models import Generation, Item
-from generation.prompts import STOP_SEQUENCES, Example, render
+from generation.prompts import STOP_SEQUENCES, Example, others_than, render
 from generation.starting import questions_lacking
 from jobs.attempts import Attempt
 
@@ -78,12 +77,7 @@ def _sampling(generation: Generation, items: Sequence[Item]) -> Sampling | None:
 def _fit(item: Item, engine: Engine, template: str, examples: Sequence[Example]) -> str | None:
     """Whatever the model will not see is noted on the item."""
     question, tokens = item.question, item.generation.config.max_new_tokens
-    # Shown its own question as an example, it would only copy the correction.
-    others = [
-        each
-        for each in examples
-        if question_fingerprint(each.question, each.choices) != question.fingerprint
-    ]
+    others = others_than(examples, question.text, question.choices)
 
     def prompt_with(kept: int) -> str:
         return render(template, others[:kept], question.text, question.choices)

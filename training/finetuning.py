@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from peft import get_peft_model_state_dict, set_peft_model_state_dict
 from transformers import DataCollatorForSeq2Seq, PrinterCallback, TrainingArguments, set_seed
 from transformers.integrations import get_reporting_integration_callbacks
 
@@ -89,13 +90,28 @@ class FineTuning:
     def save(self, folder: Path) -> None:
         """Leave a standard Hugging Face folder, which needs neither Chainmark nor peft."""
         if self.config.lora_rank:
-            # It finds that Flan-T5's embeddings are not tied, which they never were.
-            with warnings.catch_warnings(action="ignore", category=UserWarning):
-                self.model = self.model.merge_and_unload()
+            self.model = self._merged()
         # Trainer turns the cache off, and a model saved so would write slowly ever after.
         self.model.config.use_cache = True
         self.model.eval().save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
+
+    def _merged(self) -> Any:
+        """Into a new copy of the base: added to one in bf16, most updates round to nothing."""
+        adapters, self.model = (
+            get_peft_model_state_dict(self.model, save_embedding_layers=False),
+            None,
+        )
+        exact = self._adapted(self.base.load_model(torch.float32))
+        set_peft_model_state_dict(exact, adapters)
+        # It finds that Flan-T5's embeddings are not tied, which they never were.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            return exact.merge_and_unload()
+
+    def _adapted(self, model: Any) -> Any:
+        return adapting.with_lora(
+            model, rank=self.config.lora_rank, is_seq2seq=self.base.is_seq2seq
+        )
 
     def _require_room(self) -> None:
         if self.memory > (memory := hardware.memory_of(self.device)):
@@ -115,9 +131,7 @@ class FineTuning:
             adapting.disable_dropout(model)
         # Adapters start from random numbers.
         set_seed(self.seed)
-        if rank:
-            return adapting.with_lora(model, rank=rank, is_seq2seq=self.base.is_seq2seq)
-        return model
+        return self._adapted(model) if rank else model
 
     def _arguments(self, folder: Path, *, steps: int, size: int, validates: bool) -> Any:
         between_checkpoints = math.ceil(steps / self.config.checkpoints)

@@ -32,7 +32,7 @@ def run_training(attempt: Attempt) -> None:
     folder = run.workspace
     # An attempt that was superseded may take a step to notice.
     with run.workspace_lock:
-        workspace.clear_abandoned(folder.parent)
+        workspace.clear_abandoned(beside=folder)
         # The model comes first: a run that cannot load it must not mark questions as trained on.
         tuning = _load(attempt, run)
         examples, validation = _examples(attempt, run, tuning)
@@ -61,9 +61,12 @@ def _load(attempt: Attempt, run: Run) -> FineTuning:
     devices = hardware.devices_in_use()
     computing = f"{devices} × " * (devices > 1) + tuning.device.upper()
     computing += ", bf16" if tuning.uses_bf16 else ", fp32"
-    if computing != run.hardware:
-        # A step of other hardware holds other examples.
-        workspace.clear(run.workspace)
+    # On another number of devices, a step holds other examples.
+    if computing != run.hardware and workspace.latest_checkpoint(run.workspace):
+        raise Refusal(
+            f"Its checkpoints are from {run.hardware}, and this is {computing}. "
+            f"Run `chainmark train --resume {run.pk}` under the same launcher, or start a new run."
+        )
     run.base_revision, run.hardware = base.commit or "", computing
     run.memory_estimate = tuning.memory
     run.save(update_fields=["base_revision", "hardware", "memory_estimate"])

@@ -29,8 +29,8 @@ def clear(folder: Path) -> None:
         folder.rmdir()
 
 
-def clear_abandoned(root: Path) -> None:
-    """Clear the folders of runs that nobody has resumed for a week."""
-    for folder in root.glob("run-*/"):
-        if time.time() - folder.stat().st_mtime > KEPT_SECONDS:
+def clear_abandoned(*, beside: Path) -> None:
+    """Clear the folders of other runs that nobody has resumed for a week."""
+    for folder in beside.parent.glob("run-*/"):
+        if folder != beside and time.time() - folder.stat().st_mtime > KEPT_SECONDS:
             clear(folder)

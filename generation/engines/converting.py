@@ -11,6 +11,7 @@ from ctranslate2.converters import TransformersConverter
 from django.conf import settings
 from filelock import FileLock
 
+from accounts.refusal import Refusal
 from annotation.text.fingerprints import fingerprint
 from generation import hardware
 from generation.checkpoints import Checkpoint
@@ -20,6 +21,10 @@ _BYTES_TO_CONVERT = 8
 # CTranslate2 converts more kinds. These are tested to reply as they do in transformers.
 # In int8, gpt2 no longer knows the capital of France, so causal models stay in fp32.
 PRECISIONS = {"t5": "int8", "gpt2": "float32", "gptj": "float32", "llama": "float32"}
+
+
+class Unconvertible(Refusal):
+    """Its kind is known, but not one of its parts, such as the way it counts positions."""
 
 
 def precision_for(checkpoint: Checkpoint) -> str | None:
@@ -36,7 +41,13 @@ def converted(checkpoint: Checkpoint, precision: str, *, announce: Callable[[str
         if not folder.exists():
             announce(f"Converting {checkpoint.name} for the CPU, which is done once")
             shutil.rmtree(partial, ignore_errors=True)
-            _Converter(checkpoint).convert(str(partial), quantization=precision)
+            try:
+                _Converter(checkpoint).convert(str(partial), quantization=precision)
+            except (NotImplementedError, KeyError, ValueError) as error:
+                raise Unconvertible(
+                    f"CTranslate2 cannot convert {checkpoint.name}: {error}. "
+                    "Choose transformers as the engine."
+                ) from error
             partial.rename(folder)
     return folder
 

@@ -27,7 +27,8 @@ class CTranslate2Engine(LocalEngine):
         self._folder = converted(checkpoint, precision, announce=announce)
         super().__init__(checkpoint)
         announce(f"Loading {checkpoint.name} on CPU")
-        self._runner = self._start(is_sampling=False)
+        self._runner: Any = None
+        self._start(is_sampling=False)
 
     @property
     def settings(self) -> dict[str, str | None]:
@@ -45,13 +46,14 @@ class CTranslate2Engine(LocalEngine):
         stop: Sequence[str],
         sampling: Sampling | None = None,
     ) -> list[Reply]:
-        runner = self._runner
         options: dict[str, float] = {"beam_size": 1, "max_batch_size": BATCH_SIZE}
         if sampling:
-            # A thread reads the seed once, when it first samples.
+            # A thread reads the seed once, when it first samples, so each seed needs a new runner.
             ctranslate2.set_random_seed(sampling.seed)
-            runner = self._start(is_sampling=True)
             options |= {"sampling_topk": TOP_K, "sampling_temperature": sampling.temperature}
+        if sampling or self._is_sampling:
+            self._start(is_sampling=bool(sampling))
+        runner = self._runner
         named = list(map(self.tokenizer.convert_ids_to_tokens, self.framing.prompts(prompts)))
         if self.checkpoint.is_seq2seq:
             results = runner.translate_batch(
@@ -73,19 +75,23 @@ class CTranslate2Engine(LocalEngine):
         ]
 
     def log_likelihoods(self, prompts: Sequence[str], openings: Sequence[str]) -> list[list[float]]:
-        return self._exact.log_likelihoods(prompts, openings)
+        return self.exact.log_likelihoods(prompts, openings)
 
     @cached_property
-    def _exact(self) -> TransformersEngine:
+    def exact(self) -> TransformersEngine:
         """In int8, the noise in a small model's log-odds is nearly as large as their spread."""
         return TransformersEngine(self.checkpoint, announce=lambda _: None)
 
-    def _start(self, *, is_sampling: bool) -> Any:
+    def _start(self, *, is_sampling: bool) -> None:
         """A batch for each core is fastest, but the same samples need batches in a fixed order."""
         kind = ctranslate2.Translator if self.checkpoint.is_seq2seq else ctranslate2.Generator
         cores = torch.get_num_threads()
         at_once = 1 if is_sampling else cores
-        return kind(str(self._folder), inter_threads=at_once, intra_threads=cores // at_once)
+        # Only one copy of the weights at a time.
+        self._runner, self._is_sampling = None, is_sampling
+        self._runner = kind(
+            str(self._folder), inter_threads=at_once, intra_threads=cores // at_once
+        )
 
 
 def _stopper(tokenizer: Any, stop: Sequence[str]) -> Callable[[Any], bool]:

@@ -38,6 +38,10 @@ class Engine(Protocol):
     def settings(self) -> dict[str, str | None]:
         """What a chain records of it: `engine`, `dtype` and `revision`."""
 
+    @property
+    def exact(self) -> "Engine":
+        """The same model without quantisation, for judging. Most engines give themselves."""
+
     def fits(self, prompt: str, *, max_new_tokens: int) -> bool:
         """Say whether the model can take this prompt whole, and still reply."""
 

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable
+from contextlib import nullcontext, suppress
 
 from accounts.refusal import Refusal
 from generation.catalogue import UsableModel
@@ -31,7 +32,7 @@ def _load(model: UsableModel, name: str, announce: Callable[[str], None]) -> Eng
     announce("Starting")
     from generation import hardware
     from generation.checkpoints import Checkpoint
-    from generation.engines.converting import PRECISIONS, precision_for
+    from generation.engines.converting import PRECISIONS, Unconvertible, precision_for
     from generation.engines.ctranslate2 import CTranslate2Engine
     from generation.engines.transformers import TransformersEngine
 
@@ -39,7 +40,8 @@ def _load(model: UsableModel, name: str, announce: Callable[[str], None]) -> Eng
     checkpoint = Checkpoint(model)
     wants_cpu = name == CTRANSLATE2 or (name == AUTO and hardware.best_device() == "cpu")
     if wants_cpu and (precision := precision_for(checkpoint)):
-        return CTranslate2Engine(checkpoint, precision, announce=announce)
+        with suppress(Unconvertible) if name == AUTO else nullcontext():
+            return CTranslate2Engine(checkpoint, precision, announce=announce)
     if name == CTRANSLATE2:
         raise Refusal(
             f"CTranslate2 cannot run {model.name} here. It takes a {', '.join(PRECISIONS)} model "

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, Self
 
 import urllib3
 
@@ -10,7 +10,17 @@ from accounts.refusal import Refusal
 from generation.engines.interface import Reply, Sampling
 from generation.models import Server
 
-RETRIES = urllib3.Retry(
+
+class _Retry(urllib3.Retry):
+    def get_retry_after(self, response: urllib3.BaseHTTPResponse) -> float | None:
+        """Some servers give a fraction of seconds, which HTTP does not allow."""
+        try:
+            return super().get_retry_after(response)
+        except urllib3.exceptions.InvalidHeader:
+            return None
+
+
+RETRIES = _Retry(
     total=5,
     allowed_methods=["POST"],
     status_forcelist=[408, 429, 500, 502, 503, 504],
@@ -36,6 +46,10 @@ class OpenAIEngine:
     def settings(self) -> dict[str, str | None]:
         """The protocol does not say in which precision a model runs."""
         return {"engine": "openai", "dtype": None, "revision": None, "served": self._server.model}
+
+    @property
+    def exact(self) -> Self:
+        return self
 
     def fits(self, prompt: str, *, max_new_tokens: int) -> bool:
         """Only the server knows, and it says so in its reply."""

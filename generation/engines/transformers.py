@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import torch
 
@@ -38,6 +38,10 @@ class TransformersEngine(LocalEngine):
             "dtype": str(self.model.dtype).removeprefix("torch."),
             "revision": self.checkpoint.commit,
         }
+
+    @property
+    def exact(self) -> Self:
+        return self
 
     def complete(
         self,

@@ -101,7 +101,7 @@ def test_from_questions_to_a_fine_tuned_model(transactional_db, tmp_path, new_pa
         # 7. Train, and generate with the result
         click(admin, "Models")
         admin.get_by_label("Base model").select_option(model)
-        admin.locator("summary").click()
+        admin.locator("summary", has_text="Settings").click()
         admin.locator("[name=max_steps]").fill("2")
         click(admin, "Start training")
         finish_job(admin)

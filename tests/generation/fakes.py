@@ -19,6 +19,10 @@ class ScriptedEngine:
     odds: dict = field(default_factory=dict)
     settings = {"engine": "scripted", "dtype": "float32", "revision": "abc123"}
 
+    @property
+    def exact(self):
+        return self
+
     def fits(self, prompt, *, max_new_tokens):
         return len(prompt) <= self.length
 

@@ -169,3 +169,11 @@ def test_nine_in_ten_chains_of_the_default_model_are_parsed(project, hub_model):
     outcome = outcome_of(generate(project, hub_model("google/flan-t5-base")))
     assert outcome.chains == 10
     assert outcome.unparsed <= 1
+
+
+def test_a_question_that_was_too_long_can_still_be_sampled(project, engine):
+    make.question(project)
+    engine.length, config = 1, GenerationConfig(chains=2)
+    assert outcome_of(generate(project, config=config)).too_long == 1
+    engine.length = 10_000
+    assert outcome_of(generate(project, config=config)).chains == 1

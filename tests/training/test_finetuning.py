@@ -71,8 +71,7 @@ def assert_reloads_the_same(tuning, folder, loader):
     reloaded = loader.from_pretrained(folder)
     text_again, logits_again = output_of(reloaded, AutoTokenizer.from_pretrained(folder))
     assert text_again == text
-    tolerance = 1e-4 if reloaded.dtype == torch.float32 else 0.3
-    torch.testing.assert_close(logits_again, logits, atol=tolerance, rtol=1e-4)
+    torch.testing.assert_close(logits_again, logits, atol=1e-4, rtol=1e-4)
     assert reloaded.config.use_cache
     return text
 
@@ -132,6 +131,15 @@ def test_lora_learns_through_adapters_alone_and_is_merged(gptj, tmp_path):
     assert "transformer.wte.weight" not in changed
     assert not (tmp_path / "adapter_config.json").exists()
     assert_reloads_the_same(tuning, tmp_path, AutoModelForCausalLM)
+
+
+def test_lora_in_bf16_keeps_updates_that_bf16_cannot_hold(gptj, tmp_path, monkeypatch):
+    monkeypatch.setattr("generation.hardware.has_bf16", lambda device: True)
+    train(gptj, tmp_path, lora_rank=4, learning_rate=1e-5, max_steps=2)
+    name = "transformer.h.0.mlp.fc_in.weight"
+    update = (weights(tmp_path)[name] - weights(gptj.local_folder)[name]).abs()
+    assert update.max() < 2e-5
+    assert (update > 0).float().mean() > 0.95
 
 
 def test_a_heavier_example_is_the_one_that_is_learned(gptj, tmp_path):

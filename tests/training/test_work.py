@@ -61,6 +61,12 @@ def test_a_cancelled_run_keeps_no_model_and_goes_on_from_its_checkpoint(
     assert not project.trained_models.exists()
 
     retry(run.job)
+    with monkeypatch.context() as patch:
+        patch.setattr("generation.hardware.devices_in_use", lambda: 4)
+        work_through(run.job)
+    assert "under the same launcher" in run.job.failure
+
+    retry(run.job)
     assert [step for step, _ in finish(run).losses] == [1, 2, 3]
     assert run.job.log.filter(text="Resuming from the checkpoint of step 1.").exists()
 

@@ -22,5 +22,7 @@ def test_only_the_checkpoints_of_long_abandoned_runs_are_cleared(tmp_path):
     old, recent = checkpoint(tmp_path / "run-1", 5), checkpoint(tmp_path / "run-2", 5)
     (logs := tmp_path / "run-1" / "runs").mkdir()
     os.utime(old.parent, (0, 0))
-    workspace.clear_abandoned(tmp_path)
+    workspace.clear_abandoned(beside=old.parent)
+    assert old.exists()
+    workspace.clear_abandoned(beside=recent.parent)
     assert (old.exists(), logs.exists(), recent.exists()) == (False, True, True)

@@ -8,13 +8,14 @@ from itertools import compress
 from math import tanh
 from typing import TypeVar
 
+from accounts.refusal import Refusal
 from annotation.formats.records import ChainRecord, Record
 from annotation.text.answers import AnswerKind, normalise_answer
 from annotation.text.chains import parse_chain
 from annotation.text.words import words
 from generation.engines.interface import Engine, Reply, Sampling
 from generation.fitting import most_that_fit
-from generation.prompts import STOP_SEQUENCES, Example, render
+from generation.prompts import STOP_SEQUENCES, Example, others_than, render
 from training.evaluation.methods import Answered
 from training.examples import ANSWER_TEMPLATE, Pair, Task, judging_prompt, verdict_openings
 
@@ -60,11 +61,14 @@ class Reasoner:
         return normalise_answer(answer, self.kind, question.choices)
 
     def answer(self, questions: Sequence[Record], *, seed: int | None = None) -> list[ChainRecord]:
-        replies = self._replies([self._asking(each) for each in questions], CHAIN_TOKENS, seed)
+        replies = self._replies(
+            self.engine, [self._asking(each) for each in questions], CHAIN_TOKENS, seed
+        )
         return list(map(self.read_chain, questions, replies))
 
     def verdicts(self, answered: Sequence[Answered]) -> list[str]:
-        return self._replies([self._judging(*each) for each in answered], VERDICT_TOKENS)
+        prompts = [self._judging(*each) for each in answered]
+        return self._replies(self.engine.exact, prompts, VERDICT_TOKENS)
 
     def chances_of_error(self, answered: Sequence[Answered]) -> list[float | None]:
         """How likely a flawed chain's verdict is, out of that and a clean one's.
@@ -89,13 +93,14 @@ class Reasoner:
 
     def refine(self, answered: Sequence[Answered]) -> list[tuple[bool | None, ChainRecord]]:
         prompts = [self._judging(*each) for each in answered]
-        replies = self._replies(prompts, VERDICT_TOKENS + CHAIN_TOKENS)
+        replies = self._replies(self.engine, prompts, VERDICT_TOKENS + CHAIN_TOKENS)
         written = [self.read_verdict(reply) for reply in replies]
         chains = [
             self.read_chain(question, reply if verdict is None else reply.partition(".")[2].strip())
             for (question, _), reply, verdict in zip(answered, replies, written, strict=True)
         ]
-        verdicts = written if self.threshold is None else self.has_errors(answered)
+        is_final = self.threshold is None and self.engine.exact is self.engine
+        verdicts = written if is_final else self.has_errors(answered)
         return list(zip(verdicts, chains, strict=True))
 
     def read_verdict(self, reply: str) -> bool | None:
@@ -109,7 +114,8 @@ class Reasoner:
         return ChainRecord(text=reply, answer=parsed.answer, steps=parsed.steps)
 
     def _asking(self, question: Record) -> str:
-        worked, asked = self.worked_answers, question.question
+        asked = question.question
+        worked = others_than(self.worked_answers, asked, question.choices)
         return self._fitted(
             lambda kept: render(self.template, worked[:kept], asked, question.choices), len(worked)
         )
@@ -123,13 +129,21 @@ class Reasoner:
         kept = most_that_fit(self.engine, prompt_with, examples, max_new_tokens=CHAIN_TOKENS)
         return prompt_with(kept or 0)
 
-    def _replies(self, prompts: Sequence[str], tokens: int, seed: int | None = None) -> list[str]:
+    def _replies(
+        self, engine: Engine, prompts: Sequence[str], tokens: int, seed: int | None = None
+    ) -> list[str]:
         """A prompt that the model has no room for gets an empty reply, which counts as wrong."""
         sampling = None if seed is None else Sampling(seed)
         ask = partial(
-            self.engine.complete, max_new_tokens=tokens, stop=STOP_SEQUENCES, sampling=sampling
+            engine.complete, max_new_tokens=tokens, stop=STOP_SEQUENCES, sampling=sampling
         )
-        return [reply.text for reply in self._where_there_is_room(ask, prompts, tokens, Reply(""))]
+        replies = self._where_there_is_room(ask, prompts, tokens, Reply(""))
+        if (self.worked_answers or self.worked_verdicts) and any(it.is_too_long for it in replies):
+            raise Refusal(
+                "The base model’s server has no room for a prompt with worked examples, and a "
+                "baseline without its replies would flatter the run. Give it a longer context."
+            )
+        return [reply.text for reply in replies]
 
     def _where_there_is_room(
         self,

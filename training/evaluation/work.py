@@ -6,6 +6,7 @@ from functools import partial
 
 from annotation.text.counts import counted
 from annotation.text.fingerprints import fingerprint
+from generation.engines.interface import Engine
 from jobs.attempts import Attempt
 from training.evaluation import contestants, settling
 from training.evaluation.reasoner import Reasoner
@@ -49,9 +50,8 @@ def _ask_trained_model(
 ) -> None:
     run, config, name = evaluation.run, evaluation.config, evaluation.run.method
     model = trained_reasoner(run, attempt.begin, config.engine, config.server)
-    evaluation.computed_with = ", ".join(
-        filter(None, map(model.engine.settings.get, ["engine", "dtype"]))
-    )
+    writing, judging = _named(model.engine), _named(model.engine.exact)
+    evaluation.computed_with = writing if writing == judging else f"{writing}; verdicts {judging}"
     asked, judged = _by_kind(trials)
 
     writes = not config.by_probability
@@ -65,6 +65,10 @@ def _ask_trained_model(
         settling.settle_weight(evaluation, asked)
     else:
         _put(attempt, asked, name, partial(contestants.refine, model, config=config))
+
+
+def _named(engine: Engine) -> str:
+    return ", ".join(filter(None, map(engine.settings.get, ["engine", "dtype"])))
 
 
 def _recall_baseline(evaluation: Evaluation, model: Reasoner, trials: Sequence[Trial]) -> None:

@@ -150,6 +150,9 @@ def _resume(project: Project, options: dict[str, Any]) -> Run:
     run = (runs.filter(pk=wanted) if wanted else runs.exclude(job__state=JobState.DONE)).last()
     if run is None:
         raise Refusal(f"This project has no {f'run {wanted}' if wanted else 'unfinished run'}.")
+    if run.job.state == JobState.DONE and "LOCAL_RANK" in os.environ:
+        # The other processes would wait for their orders.
+        raise Refusal(f"{run} is done already.")
     resume_run(run, in_foreground=not options["queue"])
     return run
 

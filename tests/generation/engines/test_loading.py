@@ -35,3 +35,10 @@ def test_another_kind_of_model_goes_to_transformers(load, tmp_path):
     assert load() == ("transformers", False)
     with pytest.raises(Refusal, match="Choose transformers"):
         load("ctranslate2")
+
+
+def test_so_does_one_with_a_part_that_cannot_be_converted(load, tmp_path):
+    tiny_gptj(tmp_path / "it", activation_function="mish")
+    assert load()[0] == "transformers"
+    with pytest.raises(Refusal, match=r"cannot convert it: .*mish"):
+        load("ctranslate2")

@@ -89,6 +89,8 @@ def test_a_retry_waits_as_long_as_the_server_asks(mock_server, waits):
     mock_server.respond = lambda body: responses.pop(0)
     assert complete(mock_server.row) == [Reply(CHAIN)]
     assert waits == [17, 300]
+    responses[:] = [(429, {}, {"Retry-After": "1.5"}), completion()]
+    assert complete(mock_server.row) == [Reply(CHAIN)]
 
 
 @pytest.mark.parametrize(

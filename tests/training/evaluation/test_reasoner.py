@@ -2,8 +2,10 @@ import math
 
 import pytest
 
+from accounts.refusal import Refusal
 from annotation.formats.records import ChainRecord, Record
 from annotation.text.answers import AnswerKind
+from generation.engines.interface import Reply
 from generation.prompts import Example
 from tests.generation.fakes import ScriptedEngine
 from training.evaluation.reasoner import Reasoner, read_verdict
@@ -68,3 +70,31 @@ def test_a_threshold_overrules_what_the_model_writes(threshold, has_error):
     model = Reasoner(engine, AnswerKind.YES_NO, TYPES, Task.REFINE, threshold)
     assert model.chances_of_error([ANSWERED]) == pytest.approx([0.75])
     assert model.has_errors([ANSWERED]) == [model.refine([ANSWERED])[0][0]] == [has_error]
+
+
+def test_a_question_is_not_shown_its_own_worked_example():
+    engine, worked = ScriptedEngine(), [Example("can a PENGUIN fly?", "no", ["It swims."])]
+    Reasoner(
+        engine, AnswerKind.YES_NO, TYPES, template="{examples}{question}", worked_answers=worked
+    ).answer([QUESTION])
+    assert engine.batches == [[QUESTION.question]]
+
+
+def test_a_baseline_that_its_server_has_no_room_for_is_refused():
+    engine, worked = (
+        ScriptedEngine({"": Reply("", is_too_long=True)}),
+        [Example("Is it?", "no", [])],
+    )
+    assert Reasoner(engine, AnswerKind.YES_NO, TYPES).answer([QUESTION])[0].answer is None
+    with pytest.raises(Refusal, match="longer context"):
+        Reasoner(engine, AnswerKind.YES_NO, TYPES, worked_answers=worked).answer([QUESTION])
+
+
+def test_verdicts_come_from_the_exact_model_and_chains_from_the_fast_one():
+    class Quantised(ScriptedEngine):
+        exact = ScriptedEngine({"": write_error_types(TYPES)})
+
+    engine = Quantised({"": f"{write_error_types([])} The answer is no because It swims."})
+    model = Reasoner(engine, AnswerKind.YES_NO, TYPES, Task.REFINE)
+    [(has_error, chain)] = model.refine([ANSWERED])
+    assert (has_error, chain.answer, model.has_errors([ANSWERED])) == (True, "no", [True])
