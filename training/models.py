@@ -1,4 +1,5 @@
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from django.conf import settings
@@ -68,7 +69,16 @@ class Run(models.Model):
 
     @property
     def last_loss(self) -> float | None:
-        return self.losses[-1][1] if self.losses else None
+        return self.smooth_losses[-1][1] if self.losses else None
+
+    @property
+    def smooth_losses(self) -> list[tuple[int, float]]:
+        """A running mean. A batch is mostly of one task, and a verdict's loss is far the lowest."""
+        losses = [loss for _, loss in self.losses]
+        return [
+            (step, fmean(losses[index - min(index // 3, 9) : index + 1]))
+            for index, (step, _) in enumerate(self.losses)
+        ]
 
     @property
     def validation_loss(self) -> float | None:

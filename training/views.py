@@ -87,7 +87,7 @@ def run(request: ProjectRequest, pk: int) -> HttpResponse:
         "job": run.job,
         "evaluations": run.evaluations.select_related("job").order_by("pk"),
         "scorings": run.scorings.select_related("job").order_by("pk"),
-        "chart": loss_chart(run.losses, run.validation_losses, steps=run.steps),
+        "chart": loss_chart(run.smooth_losses, run.validation_losses, steps=run.steps),
         "settings": described(run.config) | {"Learning rate": run.config.peak_rate},
         "validation_count": run.validation_questions.count(),
         "tryout_form": TryoutForm(kind=request.project.kind),

@@ -100,7 +100,10 @@ def test_from_questions_to_a_fine_tuned_model(transactional_db, tmp_path, new_pa
 
         # 7. Train, and generate with the result
         click(admin, "Models")
+        estimate = admin.get_by_text("GB of memory")
+        of_the_default = estimate.inner_text()
         admin.get_by_label("Base model").select_option(model)
+        expect(estimate).not_to_have_text(of_the_default)
         admin.locator("summary", has_text="Settings").click()
         admin.locator("[name=max_steps]").fill("2")
         click(admin, "Start training")
