@@ -57,7 +57,7 @@ class OutcomeSerializer(Serializer):
     warned = serializers.IntegerField(help_text="Questions that it did not see whole.")
 
 
-class PreviewSerializer(Serializer):
+class PreviewedChainSerializer(Serializer):
     question = serializers.IntegerField(source="question_id")
     chain = serializers.DictField(
         source="preview",
@@ -98,9 +98,9 @@ class Generations(ListModelMixin, RetrieveModelMixin, JobActions, ProjectViewSet
         """What has come of it so far."""
         return self.show(outcome_of(self.get_object()))
 
-    @extend_schema(responses=PreviewSerializer(many=True), filters=False)
+    @extend_schema(responses=PreviewedChainSerializer(many=True), filters=False)
     @action(["get"], detail=True, pagination_class=None)
     def preview(self, request: Request, **_: Any) -> Response:
         """What a preview wrote. For any other generation, list the chains."""
         items = self.get_object().items.filter(generation__is_preview=True, is_done=True)
-        return Response(PreviewSerializer(items.order_by("pk"), many=True).data)
+        return Response(PreviewedChainSerializer(items.order_by("pk"), many=True).data)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from types import SimpleNamespace
+from unittest.mock import patch
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -26,7 +27,7 @@ from jobs.lifecycle import cancel
 from jobs.models import Job
 from tests import imports, make
 from tests.api import work
-from tests.generation.fakes import work_through
+from tests.generation.fakes import ScriptedEngine, work_through
 from training.evaluation.starting import start_evaluation
 from training.examples import Method
 from training.scoring.starting import start_scoring
@@ -102,8 +103,8 @@ def _start_jobs(project):
     make.question(project, split="test")
     default_storage.save(f"{run.folder}/config.json", ContentFile(b"{}"))
     evaluation = start_evaluation(run=run, by=None)
-    evaluation.report = {"answers": {}, "error_detection": {}}
-    evaluation.save()
+    with patch("training.evaluation.reasoners.engine_for", return_value=ScriptedEngine()):
+        work_through(evaluation.job)
     return {
         "import": imported.pk,
         "snapshot": snapshot.pk,

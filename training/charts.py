@@ -52,7 +52,10 @@ def loss_chart(
         return None
     highest = max(loss for _, loss in [*training, *validation]) or 1
     gap = _round_gap(highest)
-    lines = [Line("Training, as a running mean", "", training), Line("Validation", "warning dotted", validation)]
+    lines = [
+        Line("Training, as a running mean", "", training),
+        Line("Validation", "warning dotted", validation),
+    ]
     return _laid_out(
         [line for line in lines if line.points],
         x_name="Step",

@@ -36,4 +36,10 @@ SET_UPS = {
 }
 
 # These alone meet the test split: the study's own, and the best on the validation part.
-TESTED = []
+TESTED = [
+    "small-multitask",
+    "small-refinement",
+    "small-lean",
+    "small-refinement-stopping",
+    "base-lean",
+]

@@ -13,7 +13,7 @@ from chainmark.management.base import (
     find_project,
     positive,
 )
-from generation.api import OutcomeSerializer, PreviewSerializer
+from generation.api import OutcomeSerializer, PreviewedChainSerializer
 from generation.catalogue import name_or_folder
 from generation.engines.names import DEFAULT_MODEL
 from generation.forms import SettingsForm
@@ -58,7 +58,7 @@ class Command(ChainmarkCommand):
         previews = generation.items.exclude(preview=None).select_related("question").order_by("pk")
         if options["json"]:
             described = {"generation": generation.pk, "state": generation.job.state}
-            shown = {"preview": PreviewSerializer(previews, many=True).data}
+            shown = {"preview": PreviewedChainSerializer(previews, many=True).data}
             self.print_json({**described, **OutcomeSerializer(outcome).data, **shown})
         elif is_done:
             for item in previews:

@@ -46,7 +46,9 @@ def test_starting_again_adds_nothing():
 
 
 def test_the_first_admin_annotates_the_first_chain_while_the_rest_are_written(client, monkeypatch):
-    monkeypatch.setattr("generation.work.engine_for", lambda model, announce: ScriptedEngine())
+    monkeypatch.setattr(
+        "generation.work.engine_for", lambda model, engine, announce: ScriptedEngine()
+    )
     set_up_demo()
     execute(Attempt.claim(generation_job().pk))
     client.post(reverse("setup", args=[issue_setup_secret()]), make.account("ada"))
