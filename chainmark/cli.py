@@ -21,6 +21,8 @@ usage: chainmark COMMAND [options]
   train        Fine-tune a model on a snapshot
   evaluate     Measure a trained model on the test split
   score        Have a trained model score the chains that wait for people
+  backup       Write the whole site to one file, while people work
+  restore      Fill an empty home from a backup
   worker       Take jobs from the queues
 
 `chainmark COMMAND --help` lists a command's options. Django's own commands work too.

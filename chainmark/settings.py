@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 import environ
 import platformdirs
+from django.conf import global_settings
 
 from chainmark.home import secret_key
 
@@ -15,7 +16,22 @@ env = environ.Env()
 HOME = Path(env.str("CHAINMARK_HOME", "") or platformdirs.user_data_dir("chainmark"))
 HOME = HOME.expanduser().resolve()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+# Files: uploads, snapshots, exports and trained models
+
 MEDIA_ROOT = HOME / "files"
+STORAGES = dict(global_settings.STORAGES)
+if env.str("CHAINMARK_STORAGE_URL", ""):
+    # boto3 reads the server's address and the keys from its own variables.
+    _bucket = urlsplit(env.str("CHAINMARK_STORAGE_URL"))
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": _bucket.netloc,
+            "location": _bucket.path.strip("/"),
+            "file_overwrite": False,
+        },
+    }
 
 # Address and security
 
