@@ -13,9 +13,18 @@ x-chainmark: &chainmark
     # Not in the URL, where some characters would need escaping.
     PGPASSWORD: ${POSTGRES_PASSWORD:?Set it in .env}
     REDIS_URL: redis://redis:6379/0
-    # Believe a proxy's X-Forwarded-Proto. Only this machine reaches the published port.
-    FORWARDED_ALLOW_IPS: "*"
+    CHAINMARK_LOG_LEVEL: ${CHAINMARK_LOG_LEVEL:-INFO}
     CHAINMARK_API_RATE:
+    CHAINMARK_PROXIES:
+    CHAINMARK_OIDC_ISSUER:
+    CHAINMARK_OIDC_CLIENT_ID:
+    CHAINMARK_OIDC_CLIENT_SECRET:
+    CHAINMARK_OIDC_NAME:
+    CHAINMARK_STORAGE_URL:
+    AWS_ENDPOINT_URL:
+    AWS_DEFAULT_REGION:
+    AWS_ACCESS_KEY_ID:
+    AWS_SECRET_ACCESS_KEY:
     EMAIL_FROM:
     EMAIL_URL:
     HF_TOKEN:
@@ -47,7 +56,7 @@ services:
         - CMD
         - python
         - -c
-        - from urllib.request import urlopen; urlopen("http://127.0.0.1:8000/health/")
+        - from urllib.request import urlopen; urlopen("http://127.0.0.1:8000/ready/")
       interval: 10s
       timeout: 5s
       start_period: 60s

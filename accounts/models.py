@@ -6,6 +6,8 @@ from knox.models import AbstractAuthToken
 class User(AbstractUser):
     """An account. A superuser is what the pages call a site admin."""
 
+    is_anonymised = models.BooleanField(default=False)
+
 
 class SetupLink(models.Model):
     """The one-time link at which the first admin sets a password."""

@@ -5,6 +5,7 @@ import annotation.editor.models
 import annotation.gold.models
 import annotation.guidelines.models
 import annotation.imports.models
+import annotation.log.models
 import annotation.notes.models
 import annotation.projects.models
 import annotation.questions.models

@@ -13,6 +13,7 @@ from annotation.editor.api import Drafts
 from annotation.gold.api import GoldItems, OwnResults, Results
 from annotation.guidelines.api import Versions
 from annotation.imports.api import Imports
+from annotation.log.api import Events, SiteEvents
 from annotation.notes.api import Notes
 from annotation.projects.api import ErrorTypes, Projects, Settings
 from annotation.projects.team_api import Annotators, Invitations, Members
@@ -21,6 +22,9 @@ from annotation.questions.api import Chains, Questions
 from annotation.review.api import Annotations, Finals
 from annotation.rounds.api import Rounds, Skips
 from annotation.snapshots.api import Exports, Snapshots
+from chainmark.deletion.api import Deletion
+from chainmark.operating.api import SiteStatus
+from chainmark.people.api import People
 from generation.api import Generations
 from generation.prompt_api import Prompts
 from generation.servers.api import Servers
@@ -35,6 +39,7 @@ IN_A_PROJECT = [
     ("members", Members),
     ("annotators", Annotators),
     ("invitations", Invitations),
+    ("events", Events),
     ("imports", Imports),
     ("questions", Questions),
     ("prompts", Prompts),
@@ -60,9 +65,10 @@ IN_A_PROJECT = [
 ]
 
 router = SimpleRouter(use_regex_path=False)
-for outer in (Projects, Settings, ProjectFigures):
+for outer in (Projects, Settings, ProjectFigures, Deletion):
     router.register("projects", outer, outer.__name__.lower())
-router.register("servers", Servers, "servers")
+for prefix, of_the_site in [("people", People), ("servers", Servers), ("site-events", SiteEvents)]:
+    router.register(prefix, of_the_site, of_the_site.__name__.lower())
 for prefix, views in IN_A_PROJECT:
     router.register(f"projects/<slug:project>/{prefix}", views, views.__name__.lower())
 
@@ -75,6 +81,7 @@ schema = SpectacularJSONAPIView.as_view(
 app_name = "api"
 urlpatterns = [
     path("me/", Me.as_view({"get": "retrieve"})),
+    path("status/", SiteStatus.as_view({"get": "retrieve"})),
     *router.urls,
     path("schema/", schema, name="schema"),
     path("docs/", TemplateView.as_view(template_name="api/docs.html"), name="docs"),

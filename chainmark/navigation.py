@@ -1,8 +1,9 @@
-"""The links at the top of a project's pages."""
+"""The links at the top of each page."""
 
 from dataclasses import dataclass
 from typing import Any, cast
 
+from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 
@@ -26,6 +27,14 @@ SECTIONS = [
     ("Feedback", "inbox", {Role.ANNOTATOR, Role.LEAD}),
 ]
 
+ADMIN_SECTIONS = [
+    ("Projects", "projects"),
+    ("People", "people"),
+    ("Workers", "workers"),
+    ("Model servers", "servers"),
+    ("Log", "site_log"),
+]
+
 
 @dataclass(frozen=True)
 class Link:
@@ -38,7 +47,7 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
     project = getattr(request, "project", None)
     roles: set[Role] = getattr(request, "roles", set())
     if project is None:
-        return {}
+        return {"sections": lambda: _of_the_site(request), "single_sign_on": settings.OIDC_NAME}
 
     def links() -> list[Link]:
         urls = {
@@ -46,8 +55,7 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
             for label, route, admitted in SECTIONS
             if admitted & roles
         }
-        current = max(filter(request.path.startswith, urls.values()), key=len, default="")
-        return [Link(label, url, url == current) for label, url in urls.items()]
+        return _linked(request, urls)
 
     return {
         "project": project,
@@ -55,3 +63,14 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
         "sections": links,
         "unread": unread(project, cast(User, request.user)).count,
     }
+
+
+def _of_the_site(request: HttpRequest) -> list[Link]:
+    # A request that failed early has no user.
+    is_admin = hasattr(request, "user") and request.user.is_superuser
+    return _linked(request, {label: reverse(route) for label, route in ADMIN_SECTIONS if is_admin})
+
+
+def _linked(request: HttpRequest, urls: dict[str, str]) -> list[Link]:
+    current = max(filter(request.path.startswith, urls.values()), key=len, default="")
+    return [Link(label, url, url == current) for label, url in urls.items()]

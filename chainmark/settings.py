@@ -45,7 +45,16 @@ SECRET_KEY = env.str("CHAINMARK_SECRET_KEY", "") or secret_key(HOME)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", _site.hostname or ""]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = FORCE_SCRIPT_NAME or "/"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _site.scheme == "https"
+if SECURE_SSL_REDIRECT:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = _site.netloc
+    SECURE_REDIRECT_EXEMPT = [r"(^|/)(health|ready)/$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+# They ask for HSTS on every subdomain, and in browsers' own lists. That is for a domain's owner.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+# How many proxies add to X-Forwarded-For, by which sign-ins are limited. TLS takes one.
+ALLAUTH_TRUSTED_PROXY_COUNT = env.int("CHAINMARK_PROXIES", int(SECURE_SSL_REDIRECT))
 # Cookies ignore the port, so Django's usual names would clash with other sites on this host.
 SESSION_COOKIE_NAME = "chainmark_session"
 CSRF_COOKIE_NAME = "chainmark_csrf"
@@ -96,6 +105,7 @@ JOB_KINDS = {
     "evaluation": "training.evaluation.work.run_evaluation",
     "scoring": "training.scoring.work.run_scoring",
     "tryout": "training.tryouts.work.run_tryout",
+    "deletion": "chainmark.deletion.work.run_deletion",
 }
 
 # Beside `chainmark`, which snapshots are stored in. Named, since some lie above `annotation`.
@@ -123,6 +133,8 @@ INSTALLED_APPS = [
     "accounts",
     "allauth",
     "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -136,9 +148,11 @@ INSTALLED_APPS = [
     "django.forms",
 ]
 MIDDLEWARE = [
+    "chainmark.operating.logs.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "chainmark.middleware.content_security_policy",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -192,9 +206,26 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 ACCOUNT_ADAPTER = "accounts.adapter.InvitationOnlyAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+# Nobody verifies an address, so it never says whose an account is.
+ACCOUNT_UNIQUE_EMAIL = False
 ACCOUNT_SESSION_REMEMBER = True
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "projects"
+
+SOCIALACCOUNT_ADAPTER = "annotation.projects.single_sign_on.InvitedOnlyAdapter"
+OIDC_NAME = ""
+if _issuer := env.str("CHAINMARK_OIDC_ISSUER", "").rstrip("/"):
+    OIDC_NAME = env.str("CHAINMARK_OIDC_NAME", "") or "single sign-on"
+    _provider = {
+        "provider_id": "sso",
+        "name": OIDC_NAME,
+        "client_id": env.str("CHAINMARK_OIDC_CLIENT_ID"),
+        "secret": env.str("CHAINMARK_OIDC_CLIENT_SECRET"),
+        "settings": {"server_url": _issuer, "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
 
 # The API
 
@@ -244,11 +275,21 @@ if SENDS_EMAIL:
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"chainmark@{_site.hostname}"
 EMAIL_TIMEOUT = 10
 
+# The log
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "chainmark.operating.logs.Formatter",
+            "format": "%(asctime)s %(levelname)s %(request_id)s %(name)s: %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "chainmark": {"level": (env.str("CHAINMARK_LOG_LEVEL", "") or "WARNING").upper()},
+    },
 }

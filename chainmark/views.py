@@ -1,4 +1,4 @@
-"""The pages that belong to no project."""
+"""The page at which the first admin makes their account."""
 
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
@@ -10,7 +10,6 @@ from accounts.forms import NewAccountForm
 from accounts.refusal import Refusal
 from accounts.setup import create_first_admin, is_setup_secret
 from chainmark.demo import join_demo
-from jobs.models import Worker
 
 
 @login_not_required
@@ -25,10 +24,3 @@ def setup(request: HttpRequest, secret: str) -> HttpResponse:
         login(request, admin)
         return redirect(demo or "projects")
     return render(request, "account/setup.html", {"form": form})
-
-
-@login_not_required
-def health(request: HttpRequest) -> HttpResponse:
-    """Answer 200 if the database does."""
-    Worker.objects.exists()
-    return HttpResponse("ok\n", content_type="text/plain")

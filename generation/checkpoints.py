@@ -1,8 +1,10 @@
 """Opening a model's files. All that can be refused is refused before the weights are downloaded."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from pickle import UnpicklingError
 from typing import Any
 
 import torch
@@ -10,6 +12,7 @@ import transformers
 from huggingface_hub.utils.tqdm import disable_progress_bars
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers.models.auto.tokenization_auto import get_tokenizer_config
 
 from accounts.refusal import Refusal
 from generation import hardware, hub
@@ -93,6 +96,7 @@ class Checkpoint:
 
     def load_tokenizer(self) -> Any:
         with self._reading():
+            self._check_that_it_names_no_file(get_tokenizer_config(self.folder))
             tokenizer = AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
         # Where its files are missing, transformers makes a tokenizer that knows no word.
         if "answer" not in tokenizer.decode(tokenizer("answer").input_ids):
@@ -124,12 +128,22 @@ class Checkpoint:
                 "Choose a sequence-to-sequence model such as Flan-T5, or a causal one like GPT-J."
             )
 
+    def _check_that_it_names_no_file(self, settings: dict[str, Any]) -> None:
+        """transformers opens some of a tokenizer's settings as paths, wherever they lead."""
+        for key, value in settings.items():
+            # Unlike pathlib's, this takes a long chat template for no file.
+            if isinstance(value, str) and os.path.isfile(value):  # noqa: PTH113
+                raise Refusal(
+                    f"The files of {self.name} name a file on this machine. "
+                    f"Take “{key}” out of tokenizer_config.json."
+                )
+
     @contextmanager
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, ValueError, SafetensorError) as error:
-            if "trust_remote_code" in str(error):
+        except (OSError, ValueError, SafetensorError, UnpicklingError) as error:
+            if isinstance(error, UnpicklingError) or "trust_remote_code" in str(error):
                 raise Refusal(
                     f"{self.name} needs to run code of its own, which Chainmark never allows."
                 ) from error

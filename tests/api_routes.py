@@ -50,6 +50,7 @@ def busy_project(slug="trivia"):
     ids = _annotate(project, lead, annotator) | _start_jobs(project)
     people = {"annotator": annotator.user, "lead": lead, "ml": ml}
     ids |= {"username": ml.username, "invitation": project.invitations.get().pk}
+    ids["person"] = ml.pk
     ids["server"] = Server.objects.create(name=slug, address=NOWHERE, model="m").name
     return SimpleNamespace(project=project, people=people, ids=ids)
 
@@ -264,5 +265,14 @@ ROUTES = [
     Route("PATCH", "/servers/{server}/", ADMIN, {"timeout": 5}),
     Route("DELETE", "/servers/{server}/", ADMIN),
     Route("GET", "trials/", ML),
+    Route("GET", "events/", LEAD),
+    Route("POST", "delete/", LEAD, {"name": "Trivia"}),
+    Route("GET", "/site-events/", ADMIN),
+    Route("GET", "/status/", ADMIN),
+    Route("GET", "/people/", ADMIN),
+    Route("GET", "/people/{person}/", ADMIN),
+    Route("PATCH", "/people/{person}/", ADMIN, {"is_active": False}),
+    Route("POST", "/people/{person}/reset-link/", ADMIN),
+    Route("POST", "/people/{person}/anonymise/", ADMIN, {"username": lambda ids: ids["username"]}),
     *_started("tryout", ML, {"run": lambda ids: ids["run"], "question": "Do owls hunt?"}),
 ]

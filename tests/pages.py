@@ -84,7 +84,7 @@ def busy_site(project):
     lead_pages = [
         *map(at, ["overview", "questions", "chains", "annotations", "rounds", "review"]),
         *map(at, ["new_round", "new_qualification", "study_plan", "new_note", "edit_guidelines"]),
-        *map(at, ["generate", "prompt_corrections"]),
+        *map(at, ["generate", "prompt_corrections", "project_log", "delete_project"]),
         at("question", disputed.chain.question_id),
         *(at(route, accepted.chain_id) for route in ("chain", "write_final")),
         *(at(route, corrected.pk) for route in ("annotation", "correct", "gold_item", "pin")),

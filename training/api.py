@@ -2,7 +2,6 @@ from dataclasses import replace
 from typing import Any
 
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -11,16 +10,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.api.serializers import ModelSerializer, Serializer, Whole
-from accounts.refusal import Refusal
 from annotation.browse.api_filters import BY_JOB
 from annotation.projects.api_access import ML, InProject, ProjectViewSet
 from annotation.snapshots.models import Snapshot
 from generation.api import MODEL_HELP
 from generation.config_forms import api_fields
 from jobs.api import JobActions, JobSerializer
-from training.archive import zipped
 from training.config import NO_PRESET, PRESETS, TrainingConfig
 from training.examples import Method
+from training.handing_out import hand_out_model
 from training.models import Run
 from training.starting import DEFAULT_SEED, start_run
 
@@ -95,8 +93,4 @@ class Runs(ListModelMixin, RetrieveModelMixin, JobActions, ProjectViewSet):
     @action(["get"], detail=True)
     def download(self, request: Request, **_: Any) -> StreamingHttpResponse:
         """The trained model, as a ZIP file."""
-        run = self.get_object()
-        if not run.folder:
-            raise Refusal(f"{run} has made no model. Its job says how far that is.")
-        headers = {"Content-Disposition": content_disposition_header(True, f"{run.model_name}.zip")}
-        return StreamingHttpResponse(zipped(run.folder), "application/zip", headers=headers)
+        return hand_out_model(self.get_object(), by=self.user)

@@ -1,7 +1,6 @@
 from django.core.paginator import Paginator
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from accounts.forms import refusal_on
@@ -11,10 +10,10 @@ from annotation.projects.models import Project, Role
 from generation.catalogue import find_model
 from generation.config_forms import described
 from jobs.views import control
-from training.archive import zipped
 from training.charts import loss_chart
 from training.config import NO_PRESET, PRESETS
 from training.forms import RunForm, SettingsForm
+from training.handing_out import hand_out_model
 from training.memory import memory_to_train
 from training.starting import repeat_run, start_run
 from training.tryouts.forms import TryoutForm
@@ -104,9 +103,4 @@ def repeat(request: ProjectRequest, pk: int) -> HttpResponse:
 @requires(Role.ML)
 def download(request: ProjectRequest, pk: int) -> StreamingHttpResponse:
     run = get_object_or_404(request.project.runs.exclude(folder=""), pk=pk)
-    disposition = content_disposition_header(True, f"{run.model_name}.zip")
-    return StreamingHttpResponse(
-        zipped(run.folder),
-        content_type="application/zip",
-        headers={"Content-Disposition": disposition},
-    )
+    return hand_out_model(run, by=request.user)

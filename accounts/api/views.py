@@ -6,13 +6,15 @@ from django.http import HttpRequest
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.exceptions import NotFound
+from rest_framework.exceptions import NotFound, PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 from rest_framework.viewsets import GenericViewSet
 
+from accounts.admins import ONLY_ADMINS
 from accounts.api.errors import ApiError
+from accounts.api.paging import PAGING
 from accounts.api.serializers import Row, Serializer, refuse_unknown, refuse_vague
 from accounts.models import User
 
@@ -55,6 +57,14 @@ class ViewSet(GenericViewSet[Any]):
     ) -> Response:
         serializer = serializer or self.get_serializer_class()
         return Response(serializer(value, context=self.get_serializer_context()).data, status)
+
+
+class AdminViewSet(ViewSet):
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if not self.user.is_superuser:
+            raise PermissionDenied(ONLY_ADMINS)
+        refuse_unknown(request.query_params, PAGING)
 
 
 class MeSerializer(Serializer):

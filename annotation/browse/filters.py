@@ -1,6 +1,7 @@
 """The filters that a list keeps in its address. Pages and the API share them."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import Any
 
 from django import forms
@@ -16,19 +17,23 @@ from annotation.review.models import Review, Verdict
 from annotation.rounds.models import Purpose, Round, Skip
 from annotation.text.fingerprints import folded
 
-Option = tuple[str, Q]
+Options = Mapping[str, tuple[str, Q]]
 
 
 class OneOf(forms.ChoiceField):
     """A list of named conditions. Its cleaned value is the chosen one."""
 
-    def __init__(self, options: Mapping[str, Option], **kwargs: Any) -> None:
-        self.conditions = {key: condition for key, (_, condition) in options.items()}
-        choices = [("", "Any"), *((key, label) for key, (label, _) in options.items())]
-        super().__init__(choices=choices, required=False, **kwargs)
+    def __init__(self, options: Options | Callable[[], Options], **kwargs: Any) -> None:
+        # Those that take a query wait until they are shown or chosen, which no schema does.
+        self.options = cache(options if callable(options) else lambda: options)
+        super().__init__(choices=self._labels, required=False, **kwargs)
 
     def clean(self, value: Any) -> Q:
-        return self.conditions.get(super().clean(value), Q())
+        chosen = super().clean(value)
+        return self.options()[chosen][1] if chosen else Q()
+
+    def _labels(self) -> list[tuple[str, str]]:
+        return [("", "Any"), *((key, label) for key, (label, _) in self.options().items())]
 
 
 class Search(forms.CharField):
@@ -79,9 +84,9 @@ class ChainFilters(Filters):
         return {
             "search": Search(lambda text: _holds(text) | _holds(text, "question__search_text")),
             "split": OneOf(_each(Split.choices, "question__split")),
-            "model": OneOf(_each(model_choices(project), "model")),
+            "model": OneOf(lambda: _each(model_choices(project), "model")),
             "round": OneOf(
-                {
+                lambda: {
                     str(round.pk): (round.name, _is_in(round))
                     for round in project.rounds.order_by("pk")
                 }
@@ -109,7 +114,7 @@ class ChainFilters(Filters):
 class AnnotationFilters(Filters):
     def fields_for(self, project: Project) -> dict[str, forms.Field]:
         annotators = project.annotators.select_related("user").order_by("pk")
-        types = {key: (each.name, Q(error_types__has=key)) for key, each in project.types.items()}
+        rounds = project.rounds.order_by("pk").values_list("pk", "name")
         flags = {key: (each.name, Q(flags__has=key)) for key, each in CHECKS.items()}
         faults = Review.objects.exclude(verdict=Verdict.ACCEPTED)
         blind_misses = Revision.objects.filter(
@@ -120,13 +125,13 @@ class AnnotationFilters(Filters):
         is_scored = ~Q(purpose=Purpose.DATA) & ~Q(chain__gold_item__is_retired=True)
         return {
             "search": Search(lambda text: _annotation_holds(project, text)),
-            "round": OneOf(_each(project.rounds.order_by("pk").values_list("pk", "name"), "round")),
-            "annotator": OneOf(_each(((each.pk, str(each)) for each in annotators), "annotator")),
+            "round": OneOf(lambda: _each(rounds, "round")),
+            "annotator": OneOf(lambda: _each(((it.pk, str(it)) for it in annotators), "annotator")),
             "state": OneOf(
                 {"counting": ("Counts", counts), "done": ("Counts or is returned", done)}
                 | _each(State.choices, "state")
             ),
-            "type": OneOf({NO_ERROR: ("No error", Q(error_types=[]))} | types, label="Error type"),
+            "type": OneOf(lambda: _types(project), label="Error type"),
             "flag": OneOf(
                 {"any": ("Flagged", ~Q(flags=[])), "none": ("Not flagged", Q(flags=[]))} | flags
             ),
@@ -154,8 +159,13 @@ def model_choices(project: Project) -> list[tuple[str, str]]:
     return sorted(project.chains.exclude(model="").values_list("model", "model").distinct())
 
 
-def _each(choices: Iterable[tuple[Any, Any]], field: str) -> dict[str, Option]:
+def _each(choices: Iterable[tuple[Any, Any]], field: str) -> dict[str, tuple[str, Q]]:
     return {str(value): (label, Q(**{field: value})) for value, label in choices}
+
+
+def _types(project: Project) -> Options:
+    types = {key: (each.name, Q(error_types__has=key)) for key, each in project.types.items()}
+    return {NO_ERROR: ("No error", Q(error_types=[]))} | types
 
 
 def _has(rows: QuerySet[Any]) -> Q:

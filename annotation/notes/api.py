@@ -54,7 +54,7 @@ class Notes(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
 
     def destroy(self, request: Request, **_: Any) -> Response:
         """Discard a report that has not been sent."""
-        discard_draft(self.get_object())
+        discard_draft(self.get_object(), by=self.user)
         return Response(status=204)
 
     @extend_schema(request=TextSerializer)

@@ -13,6 +13,7 @@ from django.utils import timezone
 from accounts.models import User
 from accounts.refusal import Refusal
 from annotation.guidelines.showing import check_can_show
+from annotation.log.recording import Kind, record
 from annotation.notes.models import Note, Receipt
 from annotation.projects.models import Annotator, Project, Role
 
@@ -48,10 +49,14 @@ def send_note(note: Note, *, by: User) -> Note:
     return note
 
 
-def discard_draft(note: Note) -> None:
+@transaction.atomic
+def discard_draft(note: Note, *, by: User) -> None:
     discarded, _ = Note.objects.filter(pk=note.pk, is_draft=True).delete()
     if not discarded:
         raise Refusal(SENT_ALREADY)
+    reader = note.annotator.user if note.annotator else None
+    text = f"Discarded a report on “{note.round}”"
+    record(note.project, Kind.DELETION, text, by=by, about=reader)
 
 
 @transaction.atomic

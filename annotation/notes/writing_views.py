@@ -48,7 +48,7 @@ def edit_report(request: ProjectRequest, pk: int) -> HttpResponse:
         return redirect(note)
     form = TextForm(request.POST or None, initial={"text": note.text})
     if "discard" in request.POST:
-        discard_draft(note)
+        discard_draft(note, by=request.user)
         return _next_report(request, f"The report for {note.annotator} is discarded.")
     if form.is_valid():
         with refusal_on(form):

@@ -30,7 +30,8 @@ class ProjectRequest(HttpRequest):
 def projects_of(user: User) -> QuerySet[Project]:
     """The projects that a person may enter, each with `held_roles`."""
     membership = Membership.objects.filter(project=OuterRef("pk"), user=user)
-    projects = Project.objects.annotate(held_roles=Subquery(membership.values("roles")))
+    present = Project.objects.filter(is_deleted=False)
+    projects = present.annotate(held_roles=Subquery(membership.values("roles")))
     return projects if user.is_superuser else projects.filter(memberships__user=user)
 
 

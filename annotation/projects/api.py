@@ -9,6 +9,7 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.admins import ONLY_ADMINS
 from accounts.api.paging import PAGING
 from accounts.api.serializers import refuse_unknown
 from accounts.api.views import ViewSet
@@ -42,7 +43,7 @@ class Projects(ListModelMixin, ViewSet):
     def create(self, request: Request) -> Response:
         """Make a project, in which you hold every role. For site admins."""
         if not self.user.is_superuser:
-            raise PermissionDenied("Only a site admin can create a project.")
+            raise PermissionDenied(ONLY_ADMINS)
         given = self.read(NewProjectSerializer)
         made = create_project(kind=AnswerKind(given.pop("answer_kind")), by=self.user, **given)
         return self.show(self.get_queryset().get(pk=made.pk), status=201)

@@ -34,5 +34,5 @@ def create_project(*, slug: str, name: str, kind: AnswerKind, by: User | None) -
         add_error_type(project=project, **default)
     project.guidelines.create(number=1, text=DEFAULT_GUIDELINES)
     if by:
-        add_roles(project=project, user=by, roles=Role.values)
+        add_roles(project=project, user=by, roles=Role.values, by=by)
     return project

@@ -31,6 +31,7 @@ class Project(models.Model):
     reveals_reference = models.BooleanField(
         "show the reference after a submit that disagrees with it", default=True
     )
+    is_deleted = models.BooleanField(default=False, help_text="A job has yet to clear its rows.")
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -10,6 +10,7 @@ from django.utils import timezone
 from accounts.models import User
 from accounts.refusal import Refusal
 from accounts.secrets import hashed, new_secret
+from annotation.log.recording import Kind, record
 from annotation.projects.models import Invitation, Project, Role
 from annotation.rounds.leases import release
 from annotation.rounds.models import Assignment
@@ -18,13 +19,18 @@ INVITATION_LIFE = timedelta(days=7)
 
 
 @transaction.atomic
-def set_roles(*, project: Project, user: User, roles: Collection[str]) -> None:
+def set_roles(
+    *, project: Project, user: User, roles: Collection[str], by: User | None = None
+) -> None:
     """Give a person exactly these roles. With none they leave, and their work stays."""
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)
-    leads = project.memberships.filter(roles__has=Role.LEAD)
+    leads = project.memberships.filter(roles__has=Role.LEAD, user__is_active=True)
     if Role.LEAD not in roles and [lead.user_id for lead in leads] == [user.pk]:
         raise Refusal(f"{user} is the project's only lead. Make someone else a lead first.")
 
+    if (held := _roles_of(project, user)) != set(roles):
+        text = f"Changed roles from {_named(held)} to {_named(roles)}"
+        record(project, Kind.ROLE, text, by=by, about=user)
     if roles:
         project.memberships.update_or_create(user=user, defaults={"roles": roles})
         project.annotators.get_or_create(user=user)
@@ -35,13 +41,16 @@ def set_roles(*, project: Project, user: User, roles: Collection[str]) -> None:
 
 
 @transaction.atomic
-def add_roles(*, project: Project, user: User, roles: Collection[str]) -> None:
-    membership = project.memberships.filter(user=user).first()
-    held = membership.roles if membership else []
-    set_roles(project=project, user=user, roles={*held, *roles})
+def add_roles(
+    *, project: Project, user: User, roles: Collection[str], by: User | None = None
+) -> None:
+    set_roles(project=project, user=user, roles={*_roles_of(project, user), *roles}, by=by)
 
 
-def invite(*, project: Project, roles: Collection[str], label: str = "") -> str:
+@transaction.atomic
+def invite(
+    *, project: Project, roles: Collection[str], label: str = "", by: User | None = None
+) -> str:
     """Return the path of a link that lets one person join. It cannot be shown again."""
     secret = new_secret()
     project.invitations.create(
@@ -50,7 +59,15 @@ def invite(*, project: Project, roles: Collection[str], label: str = "") -> str:
         label=label,
         expires_at=timezone.now() + INVITATION_LIFE,
     )
+    record(project, Kind.ROLE, f"Made an invitation for {_named(roles)}", by=by)
     return reverse("join", args=[secret])
+
+
+@transaction.atomic
+def withdraw(invitation: Invitation, *, by: User) -> None:
+    invitation.delete()
+    text = f"Withdrew an invitation for {_named(invitation.roles)}"
+    record(invitation.project, Kind.DELETION, text, by=by)
 
 
 def find_invitation(secret: str) -> Invitation:
@@ -68,5 +85,14 @@ def accept_invitation(*, secret: str, user: User) -> Project:
     if not used:
         raise Refusal("Someone else has just used this invitation.")
     user.save()
-    add_roles(project=invitation.project, user=user, roles=invitation.roles)
+    add_roles(project=invitation.project, user=user, roles=invitation.roles, by=user)
     return invitation.project
+
+
+def _roles_of(project: Project, user: User) -> set[str]:
+    membership = project.memberships.filter(user=user).first()
+    return set(membership.roles if membership else [])
+
+
+def _named(roles: Collection[str]) -> str:
+    return " + ".join(str(role.label) for role in Role if role in roles) or "none"

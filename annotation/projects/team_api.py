@@ -18,7 +18,7 @@ from annotation.projects.serializers import (
     LinkSerializer,
     MemberSerializer,
 )
-from annotation.projects.team import invite, set_roles
+from annotation.projects.team import invite, set_roles, withdraw
 
 
 class Members(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
@@ -36,12 +36,12 @@ class Members(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
     def update(self, request: Request, username: str, **_: Any) -> Response:
         """Give a member exactly these roles. A site admin may join a project in this way."""
         user = self.user if username == self.user.username else self.get_object().user
-        set_roles(project=self.project, user=user, **self.read(MemberSerializer))
+        set_roles(project=self.project, user=user, by=self.user, **self.read(MemberSerializer))
         return self.show(self.get_object())
 
     def destroy(self, request: Request, **_: Any) -> Response:
         """Remove a member. Their work stays, and their places are freed."""
-        set_roles(project=self.project, user=self.get_object().user, roles=[])
+        set_roles(project=self.project, user=self.get_object().user, roles=[], by=self.user)
         return Response(status=204)
 
 
@@ -63,10 +63,10 @@ class Invitations(ListModelMixin, ProjectViewSet):
     @extend_schema(responses={201: LinkSerializer})
     def create(self, request: Request, **_: Any) -> Response:
         """Make a link that lets one person join."""
-        path = invite(project=self.project, **self.read(InvitationSerializer))
+        path = invite(project=self.project, by=self.user, **self.read(InvitationSerializer))
         return self.show({"link": request.build_absolute_uri(path)}, LinkSerializer, status=201)
 
     def destroy(self, request: Request, **_: Any) -> Response:
         """Withdraw it."""
-        self.get_object().delete()
+        withdraw(self.get_object(), by=self.user)
         return Response(status=204)

@@ -13,7 +13,8 @@ from accounts.models import User
 from annotation.projects.access import ProjectRequest, requires
 from annotation.projects.forms import InvitationForm, RolesForm
 from annotation.projects.models import Role
-from annotation.projects.team import accept_invitation, find_invitation, invite, set_roles
+from annotation.projects.single_sign_on import INVITATION
+from annotation.projects.team import accept_invitation, find_invitation, invite, set_roles, withdraw
 
 
 @requires(Role.LEAD)
@@ -21,7 +22,8 @@ def team(request: ProjectRequest) -> HttpResponse:
     project = request.project
     form, link = InvitationForm(request.POST or None), None
     if form.is_valid():
-        link = request.build_absolute_uri(invite(project=project, **form.cleaned_data))
+        path = invite(project=project, by=request.user, **form.cleaned_data)
+        link = request.build_absolute_uri(path)
     members = list(project.memberships.select_related("user").order_by("user__username"))
     context = {
         "form": form,
@@ -43,7 +45,7 @@ def member(request: ProjectRequest, pk: int) -> HttpResponse:
     form = RolesForm({} if "remove" in request.POST else request.POST)
     if form.is_valid():
         roles = form.cleaned_data["roles"]
-        set_roles(project=project, user=user, roles=roles)
+        set_roles(project=project, user=user, roles=roles, by=request.user)
         outcome = "has the roles that you chose" if roles else "has left. Their work stays"
         messages.success(request, f"{user} {outcome}.")
         if is_self and Role.LEAD not in roles and not user.is_superuser:
@@ -54,7 +56,8 @@ def member(request: ProjectRequest, pk: int) -> HttpResponse:
 @requires(Role.LEAD)
 @require_POST
 def withdraw_invitation(request: ProjectRequest, pk: int) -> HttpResponse:
-    request.project.invitations.filter(pk=pk).delete()
+    if invitation := request.project.invitations.filter(pk=pk).first():
+        withdraw(invitation, by=request.user)
     return redirect("team", request.project.slug)
 
 
@@ -70,4 +73,6 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         project = accept_invitation(secret=secret, user=user)
         login(request, user)
         return redirect(project)
+    else:
+        request.session[INVITATION] = secret
     return render(request, "projects/join.html", {"form": form, "invitation": invitation})

@@ -3,11 +3,11 @@
 from typing import cast
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.text import slugify
 
+from accounts.admins import AdminRequest, admins_only
 from accounts.forms import refusal_on
 from accounts.models import User
 from annotation.projects.access import ProjectRequest, projects_of, requires
@@ -23,16 +23,15 @@ def projects(request: HttpRequest) -> HttpResponse:
     return render(request, "projects/list.html", {"projects": own})
 
 
-def new_project(request: HttpRequest) -> HttpResponse:
-    user = cast(User, request.user)
-    if not user.is_superuser:
-        raise PermissionDenied("Only a site admin can create a project.")
+@admins_only
+def new_project(request: AdminRequest) -> HttpResponse:
     form = NewProjectForm(request.POST or None)
     if form.is_valid():
         name, slug, kind = (form.cleaned_data[field] for field in ("name", "slug", "kind"))
         slug = slug or slugify(name)[:LONGEST_SLUG] or "project"
         with refusal_on(form):
-            return redirect(create_project(slug=slug, name=name, kind=AnswerKind(kind), by=user))
+            made = create_project(slug=slug, name=name, kind=AnswerKind(kind), by=request.user)
+            return redirect(made)
     return render(request, "projects/new.html", {"form": form})
 
 

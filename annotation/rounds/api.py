@@ -59,7 +59,7 @@ class Rounds(ListModelMixin, RetrieveModelMixin, ProjectViewSet):
 
     def destroy(self, request: Request, **_: Any) -> Response:
         """Delete a draft."""
-        planning.delete_round(self.get_object())
+        planning.delete_round(self.get_object(), by=self.user)
         return Response(status=204)
 
     @extend_schema(request=StudyPlanSerializer, responses={201: RoundSerializer(many=True)})

@@ -7,8 +7,10 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.forms.utils import pretty_name
 
+from accounts.models import User
 from accounts.refusal import Refusal
 from annotation.gold.qualifying import choose_qualification_items
+from annotation.log.recording import Kind, record
 from annotation.projects.models import Annotator, Project
 from annotation.rounds.choosing import Choice, choose_chains, no_chains
 from annotation.rounds.filling import add_to_round
@@ -86,12 +88,13 @@ def change_round(round: Round, *, team: Collection[Annotator]) -> None:
 
 
 @transaction.atomic
-def delete_round(round: Round) -> None:
+def delete_round(round: Round, *, by: User | None = None) -> None:
     round.refresh_from_db(from_queryset=Round.objects.select_for_update())
     if round.state != Round.State.DRAFT:
         raise Refusal("Only a draft can be deleted. Close this round instead.")
     if dependent := Round.objects.filter(qualification=round).first():
         raise Refusal(f"{dependent} asks for this qualification. Change that round first.")
+    record(round.project, Kind.DELETION, f"Deleted the round “{round}”", by=by)
     round.delete()
 
 

@@ -69,6 +69,6 @@ def round_settings(request: ProjectRequest, pk: int) -> HttpResponse:
 @require_POST
 def delete(request: ProjectRequest, pk: int) -> HttpResponse:
     round = get_object_or_404(request.project.rounds, pk=pk)
-    planning.delete_round(round)
+    planning.delete_round(round, by=request.user)
     messages.success(request, f"{round} is deleted. Its chains are free for another round.")
     return redirect("rounds", request.project.slug)

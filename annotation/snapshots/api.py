@@ -7,11 +7,11 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.refusal import Refusal
 from annotation.browse.api_filters import BY_JOB, ById
 from annotation.projects.api_access import ML, ProjectViewSet
 from annotation.snapshots.exporting import start_export
 from annotation.snapshots.freezing import start_snapshot
+from annotation.snapshots.handing_out import hand_out
 from annotation.snapshots.models import Export, Snapshot
 from annotation.snapshots.serializers import CountsSerializer, ExportSerializer, SnapshotSerializer
 from jobs.api import JobActions
@@ -25,9 +25,8 @@ class StoredFiles(ListModelMixin, RetrieveModelMixin, JobActions, ProjectViewSet
     def download(self, request: Request, **_: Any) -> FileResponse:
         """Its file, which has the same bytes every time."""
         stored: Snapshot | Export = self.get_object()
-        if not stored.file:
-            raise Refusal("This file has not been written. Its job says how far that is.")
-        return FileResponse(stored.file.open("rb"), as_attachment=True, filename=stored.filename)
+        file = hand_out(stored, by=self.user)
+        return FileResponse(file, as_attachment=True, filename=stored.filename)
 
 
 class Snapshots(StoredFiles):

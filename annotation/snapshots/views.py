@@ -1,5 +1,4 @@
 from django.core.paginator import Paginator
-from django.db.models.fields.files import FieldFile
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -9,7 +8,8 @@ from annotation.projects.models import Role
 from annotation.snapshots.exporting import start_export
 from annotation.snapshots.forms import SelectionForm
 from annotation.snapshots.freezing import start_snapshot
-from annotation.snapshots.models import Export, export_formats
+from annotation.snapshots.handing_out import hand_out
+from annotation.snapshots.models import Export, Snapshot, export_formats
 from jobs.views import control
 
 PER_PAGE = 20
@@ -60,20 +60,20 @@ def export(request: ProjectRequest, pk: int, format: str) -> HttpResponse:
 @requires(Role.ML)
 def download_snapshot(request: ProjectRequest, pk: int) -> FileResponse:
     snapshot = get_object_or_404(request.project.snapshots, pk=pk)
-    return _download(snapshot.file, snapshot.filename)
+    return _download(request, snapshot)
 
 
 @requires(Role.ML)
 def download_export(request: ProjectRequest, pk: int, format: str) -> FileResponse:
-    export = _export(request, pk, format)
-    return _download(export.file, export.filename)
+    return _download(request, _export(request, pk, format))
 
 
 def _export(request: ProjectRequest, pk: int, format: str) -> Export:
     return get_object_or_404(Export, snapshot__project=request.project, snapshot=pk, format=format)
 
 
-def _download(file: FieldFile, filename: str) -> FileResponse:
-    if not file:
+def _download(request: ProjectRequest, stored: Snapshot | Export) -> FileResponse:
+    if not stored.file:
         raise Http404
-    return FileResponse(file.open("rb"), as_attachment=True, filename=filename)
+    file = hand_out(stored, by=request.user)
+    return FileResponse(file, as_attachment=True, filename=stored.filename)

@@ -50,7 +50,7 @@ def set_up_demo() -> None:
 
 def join_demo(admin: User) -> Project | None:
     if project := _demo():
-        add_roles(project=project, user=admin, roles=Role.values)
+        add_roles(project=project, user=admin, roles=Role.values, by=admin)
     return project
 
 

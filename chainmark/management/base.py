@@ -104,9 +104,10 @@ def positive(text: str) -> int:
 
 
 def find_project(slug: str) -> Project:
-    if project := Project.objects.filter(slug=slug).first():
+    present = Project.objects.filter(is_deleted=False)
+    if project := present.filter(slug=slug).first():
         return project
-    known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True))
+    known = ", ".join(present.order_by("slug").values_list("slug", flat=True))
     hint = f"The projects are: {known}." if known else "`chainmark import` makes one."
     raise Refusal(f"There is no project “{slug}”. {hint}")
 

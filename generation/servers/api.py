@@ -1,17 +1,14 @@
 from typing import Any
 
 from rest_framework import serializers
-from rest_framework.exceptions import PermissionDenied
-from rest_framework.mixins import DestroyModelMixin, ListModelMixin, RetrieveModelMixin
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api.paging import PAGING
-from accounts.api.serializers import ModelSerializer, refuse_unknown
-from accounts.api.views import ViewSet
+from accounts.api.serializers import ModelSerializer
+from accounts.api.views import AdminViewSet
 from generation.models import Server
-from generation.servers.saving import save_server
-from generation.servers.views import ONLY_ADMINS
+from generation.servers.saving import delete_server, save_server
 
 
 class ServerSerializer(ModelSerializer[Server]):
@@ -25,18 +22,12 @@ class ServerSerializer(ModelSerializer[Server]):
         fields = ["name", "address", "model", "is_chat", "concurrency", "timeout", "key", "has_key"]
 
 
-class Servers(ListModelMixin, RetrieveModelMixin, DestroyModelMixin, ViewSet):
+class Servers(ListModelMixin, RetrieveModelMixin, AdminViewSet):
     """OpenAI-compatible servers, for site admins. A project names one as `server:NAME`."""
 
     queryset = Server.objects.all()
     serializer_class = ServerSerializer
     lookup_field, lookup_value_converter = "name", "slug"
-
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        if not self.user.is_superuser:
-            raise PermissionDenied(ONLY_ADMINS)
-        refuse_unknown(request.query_params, PAGING)
 
     def create(self, request: Request) -> Response:
         given = self.read(ServerSerializer)
@@ -50,3 +41,8 @@ class Servers(ListModelMixin, RetrieveModelMixin, DestroyModelMixin, ViewSet):
         key = given.pop("key", None)
         vars(server).update(given)
         return self.show(save_server(server, key=key))
+
+    def destroy(self, request: Request, **_: Any) -> Response:
+        """Its chains stay."""
+        delete_server(self.get_object(), by=self.user)
+        return Response(status=204)

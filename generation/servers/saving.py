@@ -5,7 +5,9 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.forms.utils import pretty_name
 
+from accounts.models import User
 from accounts.refusal import Refusal
+from annotation.log.recording import Kind, record
 from generation.models import Server
 
 
@@ -31,6 +33,12 @@ def save_server(server: Server, *, key: str | None) -> Server:
         raise Refusal(f"{pretty_name(field)}: {messages[0]}") from None
     server.save()
     return server
+
+
+@transaction.atomic
+def delete_server(server: Server, *, by: User) -> None:
+    server.delete()
+    record(None, Kind.DELETION, f"Deleted the model server “{server.name}”", by=by)
 
 
 def _checked_address(address: str) -> str:

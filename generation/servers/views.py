@@ -1,25 +1,22 @@
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 
+from accounts.admins import AdminRequest, admins_only
 from accounts.forms import refusal_on
 from generation.models import Server
 from generation.servers.forms import ServerForm
-from generation.servers.saving import save_server
-
-ONLY_ADMINS = "Only a site admin can see and set up model servers."
+from generation.servers.saving import delete_server, save_server
 
 
+@admins_only
 @sensitive_post_parameters("new_key")
-def servers(request: HttpRequest, name: str | None = None) -> HttpResponse:
+def servers(request: AdminRequest, name: str | None = None) -> HttpResponse:
     """The list, beside the form for a new server or for the one that is named."""
-    if not getattr(request.user, "is_superuser", False):
-        raise PermissionDenied(ONLY_ADMINS)
     server = get_object_or_404(Server, name=name) if name else Server()
     if server.pk and "delete" in request.POST:
-        server.delete()
+        delete_server(server, by=request.user)
         messages.success(request, f"The server “{name}” is deleted. Its chains stay.")
         return redirect("servers")
     form = ServerForm(request.POST or None, instance=server)

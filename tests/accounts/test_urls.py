@@ -40,7 +40,7 @@ def test_a_wrong_password_is_refused_and_guessing_is_cut_off(client, lead):
 
 def test_a_deactivated_account_is_told_so(client):
     reply = sign_in(client, make.user(is_active=False).username)
-    assert "inactive" in client.get(reply.url).text
+    assert "deactivated" in client.get(reply.url).text
     assert get_user(client).is_anonymous
 
 
@@ -71,3 +71,22 @@ def test_changing_a_password_needs_the_old_one_and_signs_out_other_browsers(lead
     assert "Your password is changed." in reply.text
     assert get_user(here).check_password("another long phrase")
     assert get_user(elsewhere).is_anonymous
+
+
+def test_behind_a_proxy_guesses_are_counted_for_each_client(client, lead, settings):
+    settings.ALLAUTH_TRUSTED_PROXY_COUNT = 1
+    for guess in range(10):
+        # The first address is the client's own claim, and the last the proxy's word.
+        client.defaults["HTTP_X_FORWARDED_FOR"] = f"192.0.2.{guess}, 198.51.100.1"
+        sign_in(client, f"someone-{guess}", "wrong")
+    assert "Too many failed" in sign_in(client, lead.username).text
+    client.defaults["HTTP_X_FORWARDED_FOR"] = "198.51.100.2"
+    sign_in(client, lead.username)
+    assert get_user(client) == lead
+
+
+def test_a_flood_of_sign_ins_is_told_to_wait(client, settings):
+    settings.ACCOUNT_RATE_LIMITS = {"login": "1/m/ip"}
+    sign_in(client, "someone")
+    reply = sign_in(client, "someone")
+    assert (reply.status_code, "Wait a minute" in reply.text) == (429, True)

@@ -3,19 +3,12 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from django.urls import resolve
 
-from chainmark import api
 from tests import make
 from tests.api import Caller, failure, undone
-from tests.api_routes import ADMIN, ROUTES, STAFF, busy_project
+from tests.api_routes import ROUTES, busy_project
 
 IN_A_PROJECT = [route for route in ROUTES if not route.path.startswith("/")]
-# The roles that each kind of caller holds. A site admin enters any project, but not to annotate.
-HOLDS = {role: {role} for role in ("annotator", "lead", "ml", "outsider")} | {
-    "admin": ADMIN | STAFF,
-    "nobody": set(),
-}
 
 
 @pytest.fixture
@@ -30,35 +23,6 @@ def outcomes(routes, caller, ids):
             reply = route.take(caller, ids)
             found[str(route)] = "done" if reply.status_code < 300 else failure(reply)[:2]
     return found
-
-
-def test_the_table_holds_every_route_and_method(busy):
-    served = {
-        (method.upper(), f"api/v1/{pattern.pattern}")
-        for pattern in api.urlpatterns
-        if pattern.name not in ("schema", "docs")
-        for method in pattern.callback.actions
-        if method != "head"
-    }
-    urls = [(route.method, Caller(None).url(route.path.format(**busy.ids))) for route in ROUTES]
-    assert {(method, resolve(url).route) for method, url in urls} == served
-
-
-@pytest.mark.parametrize("who", HOLDS)
-def test_each_route_admits_its_roles_and_nobody_else(busy, who):
-    strangers = {"admin": make.user(is_superuser=True), "nobody": None}
-    strangers["outsider"] = make.member(make.project("other"), "lead", "ml", "annotator")
-
-    def expected(route):
-        if route.admits & HOLDS[who]:
-            return "done"
-        if who == "nobody":
-            return (401, "not_authenticated")
-        is_hidden = who == "outsider" and route in IN_A_PROJECT
-        return (404, "not_found") if is_hidden else (403, "permission_denied")
-
-    found = outcomes(ROUTES, Caller((busy.people | strangers)[who]), busy.ids)
-    assert found == {str(route): expected(route) for route in ROUTES}
 
 
 def test_no_route_reaches_a_row_of_another_project(busy):

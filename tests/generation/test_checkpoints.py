@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import pytest
+import torch
 from transformers import BertConfig, GPTJConfig, ViTConfig
 
 from accounts.refusal import Refusal
@@ -47,6 +48,40 @@ def test_refuses_a_model_that_brings_its_own_code(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps(config))
     with pytest.raises(Refusal, match="code of its own"):
         load(tmp_path)
+
+
+def test_weights_cannot_run_code(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    (tiny_gptj(tmp_path) / "model.safetensors").unlink()
+    torch.save({"weight": Trap()}, tmp_path / "pytorch_model.bin")
+    with pytest.raises(Refusal, match="code of its own"):
+        load(tmp_path)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_an_index_cannot_name_another_models_weights(tmp_path):
+    tiny_gptj(tmp_path / "private")
+    (tiny_gptj(tmp_path / "asked") / "model.safetensors").unlink()
+    index = {"metadata": {}, "weight_map": {"lm_head.weight": "../private/model.safetensors"}}
+    (tmp_path / "asked/model.safetensors.index.json").write_text(json.dumps(index))
+    with pytest.raises(Refusal, match="cannot be read"):
+        load(tmp_path / "asked")
+
+
+@pytest.mark.parametrize("key", ["vocab", "vocab_file"])
+def test_a_tokenizer_cannot_name_a_file_outside_its_folder(tmp_path, key):
+    folder = tiny_gptj(tmp_path / "asked")
+    vocabulary = json.loads((folder / "tokenizer.json").read_text())["model"]["vocab"]
+    (folder / "tokenizer.json").unlink()
+    (folder / "merges.txt").write_text("")
+    (tmp_path / "private.json").write_text(json.dumps(vocabulary))
+    named = {"tokenizer_class": "GPT2Tokenizer", key: str(tmp_path / "private.json")}
+    (folder / "tokenizer_config.json").write_text(json.dumps(named))
+    with pytest.raises(Refusal, match="The files of it"):
+        Checkpoint(UsableModel("it", local_folder=folder)).load_tokenizer()
 
 
 @pytest.mark.parametrize("file", ["config.json", "model.safetensors", "tokenizer.json"])

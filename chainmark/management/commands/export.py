@@ -12,7 +12,8 @@ from annotation.annotations.checks import CHECKS
 from annotation.projects.models import Project
 from annotation.snapshots.exporting import start_export
 from annotation.snapshots.freezing import start_snapshot
-from annotation.snapshots.models import Snapshot, export_formats
+from annotation.snapshots.handing_out import hand_out
+from annotation.snapshots.models import Export, Snapshot, export_formats
 from annotation.snapshots.saving import check_destination, save_file, save_folder
 from annotation.snapshots.selection import Selection
 from annotation.text.counts import counted
@@ -60,21 +61,21 @@ class Command(ChainmarkCommand):
             raise Refusal(f"The {format} format is a folder. Name one with --output.")
 
         snapshot = self.snapshot(project, options, queue=queue)
-        file = snapshot.file
+        stored: Snapshot | Export = snapshot
         if format != OWN_FORMAT:
-            export = start_export(
+            stored = export = start_export(
                 snapshot=snapshot, format=format, by=None, in_foreground=not queue
             )
             if not export.file and self.see_through(export.job):
                 export.refresh_from_db()
-            if file := export.file:
+            if export.file:
                 self.tell(f"As {format}: {counted(export.row_count, 'row')}.")
                 for omission in export.left_out:
                     self.tell(f"Left out: {omission}.")
         if queue:
             self.tell(f"Fetch it later with --snapshot {snapshot.pk}, or from its page.")
             return
-        with file.open("rb") as content:
+        with hand_out(stored, by=None) as content:
             if path is None:
                 _print(content)
             else:

@@ -1,13 +1,8 @@
-"""The API's roles are the pages' roles. test_api.py holds each route to those of the table."""
+"""Every page, and who may open it. A page admits whom the route that does the same admits."""
 
-from uuid import uuid4
+from tests.api_routes import ROUTES, SIGNED_IN
 
-from django.urls import get_resolver, reverse
-
-from tests import make
-from tests.api_routes import ROUTES
-
-# From a page's name to the route that does the same.
+# From a page's name to its route in the API.
 TWINS = {
     "overview": "GET ",
     "project_settings": "PATCH ",
@@ -84,22 +79,38 @@ TWINS = {
     "compare_runs": "GET evaluations/{evaluation}/comparison/",
     "evaluate": "POST evaluations/",
     "evaluation": "POST evaluations/{evaluation}/job/cancel/",
+    "withdraw_invitation": "DELETE invitations/{invitation}/",
+    "chains_behind": "GET rounds/{round}/figures/",
+    "guidelines_version": "GET guidelines/2/",
+    "reviewed_work": "GET drafts/{draft}/",
+    "new_note_about": "POST notes/",
+    "project_log": "GET events/",
+    "delete_project": "POST delete/",
+    "projects": "GET /projects/",
+    "new_project": "POST /projects/",
+    "people": "GET /people/",
+    "person": "PATCH /people/{person}/",
+    "servers": "POST /servers/",
+    "server": "PATCH /servers/{server}/",
+    "workers": "GET /status/",
+    "job": "GET /status/",
+    "site_log": "GET /site-events/",
 }
+# Each is guarded by a secret or a password, or says nothing.
+FOR_ANYONE = [
+    *("health", "ready", "setup", "join", "account_login", "account_inactive"),
+    *("single_sign_on", "openid_connect_callback", "account_reset_password"),
+    *("account_reset_password_done", "account_reset_password_from_key"),
+    "account_reset_password_from_key_done",
+]
+FOR_THE_SIGNED_IN = [
+    *("account_logout", "account_change_password", "tokens", "revoke_token"),
+    *("api:docs", "api:schema"),
+]
 
-
-def address(page, project):
-    """Its row need not exist, since the role is checked first."""
-    [(_, parameters)] = get_resolver().reverse_dict[page][0]
-    values = {"slug": project.slug, "key": uuid4()}
-    return reverse(page, kwargs={name: values.get(name, 1) for name in parameters})
-
-
-def test_a_route_admits_whom_its_page_admits(project, signed_in):
-    browsers = {role: signed_in(make.member(project, role)) for role in ("annotator", "lead", "ml")}
-
-    def admitted(url):
-        return {role for role, browser in browsers.items() if browser.get(url).status_code != 403}
-
-    admits = {str(route): route.admits for route in ROUTES}
-    found = {page: admitted(address(page, project)) for page in TWINS}
-    assert found == {page: admits[route] for page, route in TWINS.items()}
+_admits = {str(route): route.admits for route in ROUTES}
+PAGES = {
+    **{page: _admits[route] for page, route in TWINS.items()},
+    **dict.fromkeys(FOR_ANYONE, SIGNED_IN | {"nobody"}),
+    **dict.fromkeys(FOR_THE_SIGNED_IN, SIGNED_IN),
+}

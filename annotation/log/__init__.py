@@ -1,0 +1,1 @@
+"""Who changed a role, took data out, or deleted something."""

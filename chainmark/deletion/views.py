@@ -1,0 +1,26 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from accounts.forms import refusal_on
+from annotation.projects.access import ProjectRequest, requires
+from annotation.projects.models import Role
+from chainmark.deletion.starting import delete_project
+
+
+class DeletionForm(forms.Form):
+    name = forms.CharField(
+        label="Type its name to confirm", widget=forms.TextInput({"autocomplete": "off"})
+    )
+
+
+@requires(Role.LEAD)
+def delete(request: ProjectRequest) -> HttpResponse:
+    form = DeletionForm(request.POST or None)
+    if form.is_valid():
+        with refusal_on(form):
+            delete_project(request.project, by=request.user, **form.cleaned_data)
+            messages.success(request, f"The project “{request.project}” is deleted.")
+            return redirect("projects")
+    return render(request, "projects/delete.html", {"form": form})
