@@ -1,7 +1,8 @@
 """A model's folder as keys in Django's storage, and the notes that Chainmark keeps inside it."""
 
 import json
-import shutil
+from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +14,38 @@ from filelock import FileLock
 from generation.catalogue import UsableModel
 
 NOTES = "chainmark.json"
+PIECE = 2**20
 
 
 def store_folder(local: Path, folder: str) -> None:
-    for path in filter(Path.is_file, local.iterdir()):
-        with path.open("rb") as content:
-            default_storage.save(f"{folder}/{path.name}", File(content))
+    try:
+        for path in filter(Path.is_file, local.iterdir()):
+            with path.open("rb") as content:
+                default_storage.save(f"{folder}/{path.name}", File(content))
+    except BaseException:
+        # No row will name it, and it may be what has filled the disk.
+        delete_folder(folder)
+        raise
 
 
 def stored_keys(folder: str) -> list[str]:
-    return [f"{folder}/{name}" for name in sorted(default_storage.listdir(folder)[1])]
+    """None for a folder that is not there, which a bucket cannot tell from an empty one."""
+    try:
+        _, names = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return []
+    return [f"{folder}/{name}" for name in sorted(names)]
+
+
+def pieces_of(key: str) -> Iterator[bytes]:
+    """Read a stored file of any size from start to end."""
+    with default_storage.open(key) as file:
+        # django-storages fetches all of a bucket's object before it gives the first byte.
+        if in_bucket := getattr(file, "obj", None):
+            with closing(in_bucket.get()["Body"]) as body:
+                yield from body.iter_chunks(PIECE)
+        else:
+            yield from file.chunks(PIECE)
 
 
 def delete_folder(folder: str) -> None:
@@ -31,20 +54,20 @@ def delete_folder(folder: str) -> None:
 
 
 def local_copy(folder: str) -> Path:
-    """Return a stored folder's path on this machine, fetching it once if it lies elsewhere."""
+    """Return a stored folder's path on this machine, fetching it once if it lies elsewhere.
+
+    Where the storage lacks the folder, nothing is at that path, and the next call asks again.
+    """
     if isinstance(default_storage, FileSystemStorage):
         return Path(default_storage.path(folder))
     copy: Path = settings.HOME / "copies" / folder
     partial = copy.with_suffix(".partial")
     with FileLock(copy.with_suffix(".lock")):
-        if not copy.exists():
+        if not copy.exists() and (keys := stored_keys(folder)):
             partial.mkdir(exist_ok=True)
-            for key in stored_keys(folder):
-                with (
-                    default_storage.open(key) as source,
-                    (partial / Path(key).name).open("wb") as to,
-                ):
-                    shutil.copyfileobj(source, to)
+            for key in keys:
+                with (partial / Path(key).name).open("wb") as to:
+                    to.writelines(pieces_of(key))
             partial.rename(copy)
     return copy
 

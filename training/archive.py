@@ -6,11 +6,8 @@ from pathlib import PurePosixPath
 from typing import Any
 from zipfile import ZipFile
 
-from django.core.files.storage import default_storage
-
-from generation.folders import stored_keys
-
-PIECE = 2**20
+from accounts.refusal import Refusal
+from generation.folders import pieces_of, stored_keys
 
 
 class _Outbox(RawIOBase):
@@ -30,12 +27,19 @@ class _Outbox(RawIOBase):
 
 def zipped(folder: str) -> Iterator[bytes]:
     """Yield the file in pieces. It is not compressed, since weights hardly shrink."""
+    # Not in the generator, which runs only once the reply has begun.
+    if not (keys := stored_keys(folder)):
+        raise Refusal("This model’s files are no longer in the storage.")
+    return _zipped(keys, PurePosixPath(folder).parent)
+
+
+def _zipped(keys: list[str], root: PurePosixPath) -> Iterator[bytes]:
     outbox = _Outbox()
     with ZipFile(outbox, "w") as archive:
-        for key in stored_keys(folder):
-            name = str(PurePosixPath(key).relative_to(PurePosixPath(folder).parent))
-            with default_storage.open(key) as file, archive.open(name, "w", force_zip64=True) as to:
-                for piece in file.chunks(PIECE):
+        for key in keys:
+            name = str(PurePosixPath(key).relative_to(root))
+            with archive.open(name, "w", force_zip64=True) as to:
+                for piece in pieces_of(key):
                     to.write(piece)
                     yield outbox.take()
     yield outbox.take()

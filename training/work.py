@@ -33,6 +33,7 @@ def run_training(attempt: Attempt) -> None:
     # An attempt that was superseded may take a step to notice.
     with run.workspace_lock:
         workspace.clear_abandoned(beside=folder)
+        workspace.claim(folder, owner=attempt.job.created_at.isoformat())
         # The model comes first: a run that cannot load it must not mark questions as trained on.
         tuning = _load(attempt, run)
         examples, validation = _examples(attempt, run, tuning)

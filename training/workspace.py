@@ -8,6 +8,17 @@ from pathlib import Path
 KEPT_SECONDS = 7 * 24 * 60 * 60
 # Trainer writes it last of a checkpoint's files.
 _STATE = "trainer_state.json"
+_OWNER = "owner"
+
+
+def claim(folder: Path, owner: str) -> None:
+    """After a restore, a new run may have the number of one whose checkpoints are still here."""
+    mark = folder / _OWNER
+    if mark.exists() and mark.read_text() != owner:
+        clear(folder)
+    if not mark.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        mark.write_text(owner)
 
 
 def latest_checkpoint(folder: Path) -> str | None:
@@ -25,6 +36,7 @@ def clear(folder: Path) -> None:
     """Delete the weights. What `report_to` wrote there, such as TensorBoard's logs, stays."""
     for weights in [*folder.glob("checkpoint-*"), folder / "result"]:
         shutil.rmtree(weights, ignore_errors=True)
+    (folder / _OWNER).unlink(missing_ok=True)
     if folder.is_dir() and not any(folder.iterdir()):
         folder.rmdir()
 

@@ -23,6 +23,7 @@ Filled = TypeVar("Filled", bound=Form)
 class ChainmarkCommand(BaseCommand):
     """Works on an empty home, and turns a refusal into one message and a non-zero exit."""
 
+    prepares_home = True
     requires_system_checks = []
     suppressed_base_arguments = {
         *("--version", "--verbosity", "--settings", "--pythonpath"),
@@ -33,7 +34,8 @@ class ChainmarkCommand(BaseCommand):
         # At Python's 700, a quarter of an export goes on searching live rows for cycles.
         gc.set_threshold(50_000)
         try:
-            prepare_home()
+            if self.prepares_home:
+                prepare_home()
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal) from None

@@ -1,3 +1,4 @@
+import shutil
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -75,6 +76,10 @@ def test_the_download_is_the_folder_byte_for_byte(finished, ml, signed_in, setti
         f"{finished.model_name}/{path.name}": path.read_bytes() for path in stored
     }
     assert f"{finished.model_name}/config.json" in archive.namelist()
+
+    shutil.rmtree(settings.MEDIA_ROOT / finished.folder)
+    reply = signed_in(ml).get(f"{finished.get_absolute_url()}download/")
+    assert (reply.status_code, "no longer in the storage" in reply.text) == (409, True)
 
 
 def test_a_preset_fills_the_form_and_the_memory_is_estimated_before_the_start(

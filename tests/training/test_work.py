@@ -8,6 +8,7 @@ from jobs.attempts import Attempt
 from jobs.lifecycle import cancel, retry
 from tests import make
 from tests.generation.fakes import work_through
+from training import workspace
 from training.config import TrainingConfig
 from training.examples import Method
 
@@ -69,6 +70,14 @@ def test_a_cancelled_run_keeps_no_model_and_goes_on_from_its_checkpoint(
     retry(run.job)
     assert [step for step, _ in finish(run).losses] == [1, 2, 3]
     assert run.job.log.filter(text="Resuming from the checkpoint of step 1.").exists()
+
+
+def test_a_run_takes_no_checkpoint_that_a_run_with_its_number_left_before_a_restore(start):
+    run = start()
+    workspace.claim(run.workspace, owner="a run that the backup does not hold")
+    (run.workspace / "checkpoint-2").mkdir()
+    (run.workspace / "checkpoint-2" / "trainer_state.json").write_text('{"global_step": 2}')
+    assert [step for step, _ in finish(run).losses] == [1, 2, 3]
 
 
 def test_a_run_that_cannot_load_its_model_says_why_and_claims_no_question(

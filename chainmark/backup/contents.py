@@ -1,0 +1,17 @@
+"""What a backup holds. A new model, and its `FileField`s, are in it without being named here."""
+
+from chainmark.backup.schema import Tables
+
+# They concern one installation, or would let a backup's reader pass for someone.
+LEFT_OUT = {"sessions.session", "jobs.worker", "accounts.setuplink", "socialaccount.socialtoken"}
+# Columns that are written as empty text.
+SECRETS = {("generation.server", "key"), ("socialaccount.socialapp", "secret")}
+# Columns that name a folder in the storage.
+FOLDERS = {("training.run", "folder"), ("generation.trainedmodel", "folder")}
+# `migrate` fills them, so a home with rows only there is still empty.
+_FILLED_BY_DJANGO = {"contenttypes.contenttype", "auth.permission"}
+
+
+def hold_data(tables: Tables) -> bool:
+    labels = tables.keys() - LEFT_OUT - _FILLED_BY_DJANGO
+    return any(tables[label]._base_manager.exists() for label in labels)

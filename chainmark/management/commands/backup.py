@@ -1,0 +1,29 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotation.snapshots.saving import check_destination
+from annotation.text.counts import counted
+from chainmark.backup.failures import stopping_cleanly
+from chainmark.backup.making import back_up
+from chainmark.management.base import ChainmarkCommand
+
+
+class Command(ChainmarkCommand):
+    help = "Write the whole site to one file, while people work."
+    # A backup taken just before an upgrade must not be what carries it out.
+    prepares_home = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE", help="new, or a backup to replace")
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        check_destination(file, is_folder=False)
+        with stopping_cleanly(f"{file} was not written"):
+            manifest = back_up(file)
+        for key in manifest.missing_files:
+            self.tell(f"Left out, since it is not in the storage: {key}")
+        self.stdout.write(
+            f"Wrote {counted(manifest.rows, 'row')} and "
+            f"{counted(len(manifest.files), 'stored file')} to {file}"
+        )
