@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from jobs.lifecycle import stop
+from jobs.lifecycle import start_over, stop
 from jobs.models import ACTIVE, Chunk, Job, JobState
 
 SECONDS_BETWEEN_REPORTS = 0.5
@@ -72,9 +72,15 @@ class Attempt:
                 )
 
     @transaction.atomic
-    def fail(self, reason: str) -> None:
+    def fail(self, reason: str, *, details: str = "") -> None:
         if self.beat():
             stop(self.job, JobState.FAILED, _storable(reason))
+        if details:
+            self.log(details)
+
+    def start_over(self, why: str) -> None:
+        """Give the chunk back after a fault that is not the job's own."""
+        start_over(self.job, self._own_chunk, why)
 
     def release(self) -> None:
         """Give the chunk back untouched, for a worker that is shutting down."""

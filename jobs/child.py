@@ -7,22 +7,28 @@ frees the memory.
 
 import multiprocessing
 import os
+import re
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 
 import django
 
 IDLE_SECONDS = 60
 # Leaves the web server first call on the CPU.
 NICENESS = 10
+KERNEL_COUNTS = Path("/proc/vmstat")
 
 
 class ChildDied(Exception):
-    def __init__(self, status: int | None) -> None:
+    def __init__(self, status: int | None, *, memory_ran_out: bool) -> None:
         self.status = status
+        self.memory_ran_out = memory_ran_out
 
 
 class ChildProcess:
@@ -39,6 +45,7 @@ class ChildProcess:
         """Run an attempt to its end, or kill it once `keep_going` says no."""
         with self._busy:
             process, pipe = self._started()
+            earlier_kills = _kills_for_memory()
             try:
                 pipe.send((chunk_id, attempt))
                 while not pipe.poll(1):
@@ -49,7 +56,8 @@ class ChildProcess:
                 pipe.recv()
             except (EOFError, ConnectionError):
                 process.join()
-                raise ChildDied(process.exitcode) from None
+                memory_ran_out = _kills_for_memory() > earlier_kills
+                raise ChildDied(process.exitcode, memory_ran_out=memory_ran_out) from None
             except BaseException:
                 self._kill()  # Its late reply would pass for that of the next chunk.
                 raise
@@ -80,6 +88,14 @@ class ChildProcess:
             self._running = None
 
 
+def _kills_for_memory() -> int:
+    """Linux counts them, those for a container's limit too. The signal is that of any `kill -9`."""
+    with suppress(OSError):
+        if counted := re.search(r"^oom_kill (\d+)", KERNEL_COUNTS.read_text(), re.MULTILINE):
+            return int(counted[1])
+    return 0
+
+
 def _serve(pipe: Connection) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     os.nice(NICENESS)
@@ -88,11 +104,12 @@ def _serve(pipe: Connection) -> None:
 
     from jobs.attempts import Attempt
     from jobs.execution import execute
+    from jobs.patience import patiently
 
     while True:
         chunk_id, number = pipe.recv()
         close_old_connections()
-        execute(Attempt(chunk_id, number))
+        execute(patiently(partial(Attempt, chunk_id, number)))
         pipe.send(None)
 
 

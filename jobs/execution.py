@@ -1,14 +1,18 @@
 """Runs a job's function on a chunk, and words whatever goes wrong."""
 
-import errno
+import math
+import time
 import traceback
+from functools import partial
 
 from django.conf import settings
 from django.utils.module_loading import import_string
 
+from accounts.outages import DATABASE_AWAY, outage_behind
 from accounts.refusal import Refusal
 from jobs.attempts import Attempt, Superseded
 from jobs.models import BEAT
+from jobs.patience import patiently
 from jobs.repeating import repeating
 
 OUT_OF_MEMORY = (
@@ -17,17 +21,24 @@ OUT_OF_MEMORY = (
 )
 
 
-def execute(attempt: Attempt) -> None:
+def execute(attempt: Attempt, *, patience_seconds: float = math.inf) -> None:
+    """`patience_seconds` is how long to wait for a database that cannot store a failure."""
     try:
         with repeating(attempt.beat, seconds=BEAT.total_seconds()):
             import_string(settings.JOB_KINDS[attempt.job.kind])(attempt)
+        return
     except Superseded:
-        pass
+        return
     except Refusal as refusal:
-        attempt.fail(str(refusal))
+        record = partial(attempt.fail, str(refusal))
     except Exception as error:
-        attempt.log(traceback.format_exc())
-        attempt.fail(_explain(error))
+        if outage_behind(error) is DATABASE_AWAY:
+            record = partial(attempt.start_over, "The database stopped answering.")
+        else:
+            record = partial(attempt.fail, _explain(error), details=traceback.format_exc())
+    # Outside the handlers, or each error here would count the one above among its causes.
+    deadline = time.monotonic() + patience_seconds
+    patiently(record, gives_up=lambda: time.monotonic() > deadline)
 
 
 def is_out_of_memory(error: Exception) -> bool:
@@ -39,6 +50,6 @@ def is_out_of_memory(error: Exception) -> bool:
 def _explain(error: Exception) -> str:
     if is_out_of_memory(error):
         return OUT_OF_MEMORY
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        return "The disk is full. Free some space, then try again."
+    if outage := outage_behind(error):
+        return outage.message
     return f"The job met an unexpected fault. {type(error).__name__}: {error}"

@@ -12,6 +12,9 @@ from jobs.lifecycle import stop
 from jobs.models import Job, JobState
 from jobs.repeating import repeating
 
+# Long enough for a database to restart. Someone is watching, so it is no longer.
+PATIENCE_SECONDS = 20
+
 
 def run_in_foreground(job: Job) -> None:
     """Return once the job is done, or refuse with the reason why it is not."""
@@ -29,7 +32,7 @@ def run_in_foreground(job: Job) -> None:
         try:
             with repeating(draw, seconds=0.5):
                 while attempt := Attempt.claim(job.pk):
-                    execute(attempt)
+                    execute(attempt, patience_seconds=PATIENCE_SECONDS)
         except KeyboardInterrupt:
             stop(job, JobState.CANCELLED)
         finally:

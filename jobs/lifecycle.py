@@ -7,11 +7,14 @@ from typing import Any
 
 from celery import current_app
 from django.db import transaction
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
 from accounts.refusal import Refusal
 from jobs.models import ACTIVE, Chunk, Job, JobState, Queue
+
+MOST_LOSSES = 3
 
 logger = logging.getLogger(__name__)
 
@@ -40,12 +43,15 @@ def start_job(
     return job
 
 
-def wake(job: Job) -> None:
+def wake(job: Job) -> bool:
+    """Say whether the broker has taken the message."""
     try:
         current_app.send_task("jobs.work_on", args=[job.pk], queue=job.queue)
     except Exception as error:
         # Idle workers look for waiting jobs, so the broker being down only delays this one.
         logger.warning("Could not wake a worker for job %s: %s", job.pk, error)
+        return False
+    return True
 
 
 def cancel(job: Job) -> None:
@@ -61,6 +67,21 @@ def stop(job: Job, state: JobState, failure: str = "") -> bool:
     )
     job.chunks.filter(state=Chunk.State.RUNNING).update(state=Chunk.State.WAITING)
     return bool(stopped)
+
+
+@transaction.atomic
+def start_over(job: Job, lost: QuerySet[Chunk], why: str) -> None:
+    """Put back a running chunk that was cut short, unless it keeps bringing that on itself."""
+    Job.objects.select_for_update().get(pk=job.pk)
+    if (chunk := lost.first()) is None:
+        return
+    if not lost.update(state=Chunk.State.WAITING, times_lost=F("times_lost") + 1):
+        return
+    if chunk.times_lost + 1 < MOST_LOSSES:
+        job.log.create(text=f"{why} This part of the job starts again.")
+    else:
+        reason = f"The same part of this job was cut short {MOST_LOSSES} times. {why}"
+        stop(job, JobState.FAILED, reason)
 
 
 @transaction.atomic

@@ -2,18 +2,34 @@
 
 import sqlite3
 from contextlib import closing
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
-from jobs.lifecycle import stop
-from jobs.models import ACTIVE, Chunk, Job, JobState
+from jobs.lifecycle import start_over, stop
+from jobs.models import ACTIVE, WORKER_SILENCE, Chunk, Job, JobState
 
 SILENCE = timedelta(seconds=60)
-MOST_LOSSES = 3
+
+
+class Hearing:
+    """While the database is away no heartbeat is stored, so afterwards all work seems lost."""
+
+    def __init__(self) -> None:
+        self._reached_at: datetime | None = None
+        self._back_at: datetime | None = None
+
+    def reached_database(self) -> None:
+        now = timezone.now()
+        if self._reached_at and now - self._reached_at > WORKER_SILENCE:
+            self._back_at = now
+        self._reached_at = now
+
+    @property
+    def can_judge(self) -> bool:
+        """Whether all who are alive have had the time to be heard again."""
+        return self._back_at is None or timezone.now() - self._back_at > WORKER_SILENCE
 
 
 def recover_lost_work() -> None:
@@ -23,16 +39,7 @@ def recover_lost_work() -> None:
 
     lost = Chunk.objects.filter(state=Chunk.State.RUNNING, beat_at__lt=cutoff)
     for chunk in lost.select_related("job"):
-        with transaction.atomic():
-            job = Job.objects.select_for_update().get(pk=chunk.job_id)
-            if not lost.filter(pk=chunk.pk).update(
-                state=Chunk.State.WAITING, times_lost=F("times_lost") + 1
-            ):
-                continue
-            job.log.create(text="A worker stopped answering. Its part of the job starts again.")
-            if chunk.times_lost + 1 >= MOST_LOSSES:
-                reason = f"A worker stopped in the same part of this job {MOST_LOSSES} times."
-                stop(job, JobState.FAILED, reason)
+        start_over(chunk.job, lost.filter(pk=chunk.pk), "A worker stopped answering.")
 
 
 def unattended_jobs(queue: str) -> list[Job]:

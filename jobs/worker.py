@@ -4,10 +4,11 @@ import signal
 import threading
 from contextlib import ExitStack
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from celery import shared_task, signals
-from django.db import close_old_connections
+from django.db import Error, close_old_connections, connection
 from django.utils import timezone
 
 from jobs.attempts import Attempt
@@ -15,10 +16,12 @@ from jobs.child import ChildDied, ChildProcess
 from jobs.execution import OUT_OF_MEMORY
 from jobs.lifecycle import wake
 from jobs.models import BEAT, Chunk, Worker
-from jobs.recovery import prune_embedded_broker, recover_lost_work, unattended_jobs
+from jobs.patience import patiently
+from jobs.recovery import Hearing, prune_embedded_broker, recover_lost_work, unattended_jobs
 from jobs.repeating import repeating
 
 child = ChildProcess()
+hearing = Hearing()
 stopping = threading.Event()
 at_shutdown = ExitStack()
 
@@ -34,18 +37,35 @@ def run_next_chunk(job_id: int) -> None:
     if (attempt := Attempt.claim(job_id)) is None:
         return
 
-    def keep_going() -> bool:
-        # One that has finished may still be tidying up.
-        return not stopping.is_set() and (attempt.is_current() or attempt.has_finished())
-
+    death = None
     try:
-        child.run(attempt.chunk.pk, attempt.number, keep_going=keep_going)
-    except ChildDied as death:
-        if death.status == -signal.SIGKILL:
-            attempt.fail(f"The system killed this job, most likely for memory. {OUT_OF_MEMORY}")
-        elif death.status != -signal.SIGTERM:
-            attempt.fail(f"The job's process crashed with status {death.status}.")
-    attempt.release()
+        child.run(attempt.chunk.pk, attempt.number, keep_going=partial(_is_wanted, attempt))
+    except ChildDied as died:
+        death = died
+    patiently(partial(_wind_up, attempt, death), gives_up=stopping.is_set)
+
+
+def _is_wanted(attempt: Attempt) -> bool:
+    if stopping.is_set():
+        return False
+    try:
+        # One that has finished may still be tidying up.
+        return attempt.is_current() or attempt.has_finished()
+    except Error:
+        # Nobody can cancel a job while the database is away, and its work may not need it.
+        connection.close()
+        return True
+
+
+def _wind_up(attempt: Attempt, death: ChildDied | None) -> None:
+    if death is None or death.status == -signal.SIGTERM:
+        attempt.release()
+    elif death.status != -signal.SIGKILL:
+        attempt.fail(f"The job's process crashed with status {death.status}.")
+    elif death.memory_ran_out:
+        attempt.fail(f"The system killed this job, most likely for memory. {OUT_OF_MEMORY}")
+    else:
+        attempt.start_over("Its process was killed, by a person or perhaps for memory.")
     # One message a chunk sends this job to the back of the queue, so jobs take turns.
     if attempt.job.chunks.filter(state=Chunk.State.WAITING).exists():
         wake(attempt.job)
@@ -56,12 +76,15 @@ def keep_house(name: str, queues: list[str]) -> None:
         Worker.objects.update_or_create(
             name=name, queue=queue, defaults={"seen_at": timezone.now()}
         )
-    recover_lost_work()
+    hearing.reached_database()
+    if hearing.can_judge:
+        recover_lost_work()
     child.end_if_idle()
     if not child.is_busy:
-        for queue in queues:
-            for job in unattended_jobs(queue):
-                wake(job)
+        for job in chain.from_iterable(map(unattended_jobs, queues)):
+            # Waiting for a silent broker once for each job would make this worker seem dead.
+            if not wake(job):
+                break
         prune_embedded_broker()
 
 
@@ -81,4 +104,6 @@ def _on_shutting_down(**_: Any) -> None:
 
 @signals.worker_shutdown.connect  # type: ignore[untyped-decorator]
 def _on_shutdown(**_: Any) -> None:
+    # This thread's connection has been idle since the start, and may not have outlasted a restart.
+    connection.close()
     at_shutdown.close()

@@ -9,6 +9,11 @@ def _test_kinds(settings, db):
     settings.JOB_KINDS = JOB_KINDS
 
 
+@pytest.fixture(autouse=True)
+def _no_pause(monkeypatch):
+    monkeypatch.setattr("jobs.patience.PAUSE_SECONDS", 0)
+
+
 @pytest.fixture
 def messages(monkeypatch):
     """What would have gone to the broker, as (queue, job's id)."""

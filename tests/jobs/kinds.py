@@ -42,8 +42,10 @@ def refuse_bad_at_first(attempt):
     store(attempt)
 
 
-def be_killed(attempt):
-    os.kill(os.getpid(), signal.SIGKILL)
+def be_killed_at_first(attempt):
+    if attempt.number == 1:
+        os.kill(os.getpid(), signal.SIGKILL)
+    store(attempt)
 
 
 def crash(attempt):

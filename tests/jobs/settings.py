@@ -10,7 +10,7 @@ JOB_KINDS = {
         "tidy_up_slowly",
         "hang_at_first",
         "refuse_bad_at_first",
-        "be_killed",
+        "be_killed_at_first",
         "crash",
     ]
 }

@@ -5,12 +5,13 @@ import pytest
 from django.utils import timezone
 from kombu import Connection
 
+from jobs import worker
 from jobs.attempts import Attempt, Superseded
-from jobs.lifecycle import cancel, retry
-from jobs.models import Job, JobState, Queue
+from jobs.lifecycle import MOST_LOSSES, cancel, retry
+from jobs.models import BEAT, Job, JobState, Queue
 from jobs.recovery import (
-    MOST_LOSSES,
     SILENCE,
+    Hearing,
     prune_embedded_broker,
     recover_lost_work,
     unattended_jobs,
@@ -61,6 +62,32 @@ def test_a_chunk_that_keeps_losing_its_worker_fails_the_job_until_a_retry():
     retry(job)
     lose(job)
     assert work_through(job).state == JobState.DONE
+
+
+def test_after_an_outage_work_has_time_to_be_heard_again(monkeypatch, settings, messages):
+    def keep_house_after(pause):
+        later = timezone.now() + pause
+        monkeypatch.setattr(timezone, "now", lambda: later)
+        worker.keep_house("worker", [Queue.CPU])
+
+    settings.EMBEDDED_BROKER = None
+    monkeypatch.setattr(worker, "hearing", Hearing())
+    alive, dead = Attempt.claim(start().pk), Attempt.claim(start().pk)
+    keep_house_after(BEAT)
+    keep_house_after(SILENCE * 2)
+    alive.beat()
+    for _ in range(5):
+        assert dead.is_current()
+        keep_house_after(BEAT)
+    assert (alive.is_current(), dead.is_current()) == (True, False)
+
+
+def test_a_round_of_housekeeping_waits_for_a_silent_broker_once(monkeypatch, settings):
+    settings.EMBEDDED_BROKER, tried = None, []
+    monkeypatch.setattr("jobs.worker.wake", tried.append)
+    first, _ = start(), start()
+    worker.keep_house("worker", [Queue.CPU])
+    assert tried == [first]
 
 
 def test_the_job_of_a_command_that_was_killed_fails():
