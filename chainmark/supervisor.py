@@ -1,5 +1,6 @@
 """Runs the site's processes, starts again one that dies, and ends them together."""
 
+import logging
 import os
 import signal
 import socket
@@ -15,8 +16,10 @@ from pathlib import Path
 from accounts.refusal import Refusal
 
 GRACE_SECONDS = 10
-# A process that dies sooner than this would only die again.
+# A process that dies sooner than this would only die again if it were started at once.
 SHORTEST_LIFE_SECONDS = 10
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -26,6 +29,7 @@ class Child:
     sockets: list[int] = field(default_factory=list)
     process: subprocess.Popen[bytes] = field(init=False)
     started_at: float = field(init=False)
+    starts: int = field(init=False, default=0)
 
     def start(self) -> None:
         # -P keeps a user's own training.py from shadowing the package. In a group of its own,
@@ -37,6 +41,7 @@ class Child:
             start_new_session=True,
         )
         self.started_at = time.monotonic()
+        self.starts += 1
 
     def kill_group(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
@@ -87,8 +92,12 @@ def _revive(child: Child) -> None:
     if status is None:
         return
     if status >= 0 and time.monotonic() - child.started_at < SHORTEST_LIFE_SECONDS:
-        raise Refusal(f"The {child.name} could not start. Its own message is above.")
-    print(f"The {child.name} ended with status {status}; starting it again.", file=sys.stderr)
+        if child.starts == 1:
+            raise Refusal(f"The {child.name} could not start. Its own message is above.")
+        # It has run before, so what stops it now may pass, as a full disk does.
+        return
+    # Unlike `print`, this does not raise when the log is on a full disk.
+    logger.warning("The %s ended with status %s; starting it again.", child.name, status)
     child.kill_group()
     child.start()
 

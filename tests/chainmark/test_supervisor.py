@@ -1,9 +1,11 @@
+import errno
 import signal
+import time
 
 import pytest
 
 from accounts.refusal import Refusal
-from chainmark.supervisor import Child, supervise
+from chainmark.supervisor import SHORTEST_LIFE_SECONDS, Child, _revive, supervise
 
 
 @pytest.fixture(autouse=True)
@@ -25,3 +27,22 @@ def test_a_child_that_cannot_start_ends_the_others_even_one_that_ignores_sigterm
     with pytest.raises(Refusal, match="The worker could not start"):
         supervise([stubborn, Child("worker", ["broken"])])
     assert stubborn.process.poll() is not None
+
+
+def test_a_child_that_has_run_is_tried_again_after_a_pause_though_the_log_is_full(monkeypatch):
+    class FullDisk:
+        def write(self, text):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("sys.stderr", FullDisk())
+    child = Child("worker", ["broken"])
+    child.start()
+    for starts in (2, 3):
+        child.process.wait()
+        child.started_at -= SHORTEST_LIFE_SECONDS
+        _revive(child)
+        child.process.wait()
+        child.started_at = time.monotonic()
+        _revive(child)
+        assert child.starts == starts
+    child.kill_group()
