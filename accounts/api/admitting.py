@@ -9,6 +9,8 @@ from knox.auth import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.throttling import UserRateThrottle
 
+from accounts.outages import DISK_FULL, outage_behind
+
 
 class BearerToken(TokenAuthentication):
     def authenticate_credentials(self, token: bytes) -> Any:
@@ -26,3 +28,12 @@ class RateLimit(UserRateThrottle):
     def get_rate(self) -> str | None:
         limit = settings.API_REQUESTS_PER_MINUTE
         return f"{limit}/minute" if limit else None
+
+    def throttle_success(self) -> bool:
+        try:
+            return super().throttle_success()
+        except OSError as error:
+            # Reading and downloading need no room, and may be how room is made.
+            if outage_behind(error) is DISK_FULL:
+                return True
+            raise

@@ -1,3 +1,5 @@
+import errno
+
 import pytest
 from django.core.cache import caches
 
@@ -41,3 +43,12 @@ def test_a_person_has_so_many_requests_a_minute_whatever_their_tokens(db, settin
 
     monkeypatch.setattr(RateLimit, "timer", lambda _: 1_060)
     assert first.send("GET", "/me/").status_code == 200
+
+
+def test_the_api_can_be_read_while_the_disk_is_full(db, settings, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    settings.API_REQUESTS_PER_MINUTE = 100
+    monkeypatch.setattr(caches["api_requests"], "_write_content", refuse)
+    assert Caller(make.user()).send("GET", "/me/").status_code == 200
