@@ -4,6 +4,7 @@ from datetime import timedelta
 from pathlib import PurePath
 
 from django.core.files import File
+from django.db import Error
 from django.utils import timezone
 
 from annotation.formats.reading.limits import check_size
@@ -20,7 +21,13 @@ def keep_upload(*, project: Project | None, file: "File[bytes]") -> Upload:
         discard(stale)
     name = "".join(filter(str.isprintable, PurePath(file.name or "file").name))
     upload = Upload(project=project, name=name)
-    upload.file.save(name, file)
+    upload.file.save(name, file, save=False)
+    try:
+        upload.save()
+    except Error:
+        # The file may have taken the last of the disk, and with no row it would stay for ever.
+        upload.file.delete(save=False)
+        raise
     return upload
 
 

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.base import ContentFile
+from django.db import OperationalError
 from django.utils import timezone
 
 from accounts.refusal import Refusal
@@ -9,6 +10,7 @@ from annotation.formats.reading import limits
 from annotation.imports.models import Upload
 from annotation.imports.uploads import keep_upload
 from tests.imports import questions, start
+from tests.outages import database_full, failing_at_first
 
 
 def keep(project, name="a.csv"):
@@ -37,3 +39,11 @@ def test_a_file_past_the_limit_is_not_kept(project, monkeypatch):
     with pytest.raises(Refusal, match="larger than"):
         keep(project)
     assert not Upload.objects.exists()
+
+
+def test_a_file_that_leaves_no_room_for_its_row_is_not_kept(project, settings, monkeypatch):
+    monkeypatch.setattr(Upload, "save", failing_at_first(Upload.save, database_full))
+    with pytest.raises(OperationalError):
+        keep(project)
+
+    assert not any((settings.MEDIA_ROOT / "uploads").iterdir())
