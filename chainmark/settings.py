@@ -20,7 +20,7 @@ HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 # Files: uploads, snapshots, exports and trained models
 
 MEDIA_ROOT = HOME / "files"
-STORAGES = dict(global_settings.STORAGES)
+STORAGES = {**global_settings.STORAGES, "default": {"BACKEND": "chainmark.storage.WholeFiles"}}
 if env.str("CHAINMARK_STORAGE_URL", ""):
     # boto3 reads the server's address and the keys from its own variables.
     _bucket = urlsplit(env.str("CHAINMARK_STORAGE_URL"))
@@ -85,6 +85,14 @@ REDIS_URL = env.str("REDIS_URL", "")
 EMBEDDED_BROKER = None if REDIS_URL else HOME / "broker.sqlite3"
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{EMBEDDED_BROKER}"
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
+if REDIS_URL:
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {
+        # A worker whose acknowledgement fails would never ask for a message again.
+        "ack_emulation": False,
+        # A request that starts a job would wait for ever on a Redis that has gone silent.
+        "socket_timeout": 2,
+        "socket_connect_timeout": 2,
+    }
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
@@ -212,7 +220,7 @@ ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
 ACCOUNT_UNIQUE_EMAIL = False
 ACCOUNT_SESSION_REMEMBER = True
 LOGIN_URL = "account_login"
-LOGIN_REDIRECT_URL = "projects"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "projects"
 
 SOCIALACCOUNT_ADAPTER = "annotation.projects.single_sign_on.InvitedOnlyAdapter"
 OIDC_NAME = ""

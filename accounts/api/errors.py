@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 
+from accounts.outages import outage_behind
 from accounts.refusal import Refusal
 
 logger = logging.getLogger(__name__)
@@ -71,6 +72,8 @@ def _as_api_exception(exception: Exception) -> exceptions.APIException:
         case django.SuspiciousOperation() | django.BadRequest():
             return exceptions.ParseError()
     logger.error("The API failed.", exc_info=exception)
+    if outage := outage_behind(exception):
+        return ApiError(outage.status, outage.code, outage.message)
     return ApiError(500, "server_error", "Chainmark has failed. Its log says why.")
 
 
