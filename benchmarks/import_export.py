@@ -1,6 +1,6 @@
 """Time import and export as ratios within one run. Exits with 1 if a target is missed.
 
-    python benchmarks/import_export.py [--chains 100000] [--label-studio VENV] [--postgresql URL]
+    python -m benchmarks.import_export [--chains 100000] [--label-studio VENV] [--postgresql URL]
 
 The chains are made up here, from a seed. Both tools run on SQLite in temporary folders, or with
 --postgresql in temporary databases on that server. Chainmark's times are those of whole commands,
@@ -10,78 +10,23 @@ start-up included. Label Studio's are those of one request to a server that is a
 import argparse
 import json
 import os
-import random
-import secrets
-import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
-from urllib.parse import unquote, urlsplit
 
-import psycopg2
+from benchmarks.label_studio import LabelStudio, label_studio
+from benchmarks.made_up import TYPES, Line, made_up
+from benchmarks.servers import new_database
 
 MOST_GROWTH = 12
 MOST_MIB = 200
 LEAST_SPEED_UP = {"import": 2, "export": 20}
 # One for each kind of writer.
 OTHER_FORMATS = ["huggingface", "csv", "preference"]
-
-TYPES = ["factual_error", "missing_facts", "irrelevant_facts", "logical_inconsistency"]
-WORDS = [a + b + c for a in "bdfgklmnprst" for b in "aeiou" for c in ("n", "st", "ver", "ling")]
-
-Line = dict[str, Any]
-
-
-def made_up(count: int, *, annotated: bool) -> Iterator[Line]:
-    """Lines of the `chainmark` format: a question and a chain of three steps each."""
-    chance = random.Random(0)
-
-    def words(length: int) -> str:
-        return " ".join(chance.choices(WORDS, k=length)).capitalize()
-
-    for number in range(count):
-        steps = [f"{words(14)}." for _ in range(3)]
-        line: Line = {
-            "id": str(number),
-            "question": f"{words(10)}?",
-            "reference_answer": "no",
-            "chain": {"model": "made-up", "answer": "yes", "steps": steps},
-        }
-        if annotated:
-            error = {"type": chance.choice(TYPES), "steps": [3], "description": f"{words(20)}."}
-            annotation = {
-                "annotator": f"made-up-{number % 10}",
-                "labelled_by": "model",
-                "subquestions": [f"{words(7)}?" for _ in range(2)],
-                "errors": [error],
-                "correction": {"answer": "no", "steps": [*steps[:2], f"{words(14)}."]},
-            }
-            line["annotations"] = [annotation]
-        yield line
-
-
-@contextmanager
-def new_database(server: str) -> Iterator[str]:
-    """Yield the URL of an empty database on a PostgreSQL server, or nothing if there is none."""
-    if not server:
-        yield ""
-        return
-    name = f"benchmark_{secrets.token_hex(4)}"
-    with closing(psycopg2.connect(server)) as connection:
-        connection.autocommit = True
-        connection.cursor().execute(f"CREATE DATABASE {name}")
-        try:
-            yield urlsplit(server)._replace(path=f"/{name}").geturl()
-        finally:
-            connection.cursor().execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 # Chainmark
@@ -144,13 +89,6 @@ LABELLING = f"""
   <TextArea name="correction" toName="question"/>
 </View>
 """
-NO_OUTSIDE_CALLS = {
-    "COLLECT_ANALYTICS": "false",
-    "LATEST_VERSION_CHECK": "false",
-    "FEATURE_FLAGS_OFFLINE": "true",
-    "SENTRY_DSN": "",
-    "FRONTEND_SENTRY_DSN": "",
-}
 
 
 def as_task(line: Line) -> Line:
@@ -175,81 +113,21 @@ def as_task(line: Line) -> Line:
     return task
 
 
-@dataclass(frozen=True)
-class LabelStudio:
-    port: int
-    token: str
-
-    def call(self, path: str, body: object = None) -> tuple[Any, float]:
-        """Return the reply, and the seconds from sending to its last byte."""
-        content = None if body is None else json.dumps(body).encode()
-        headers = {"Authorization": f"Token {self.token}", "Content-Type": "application/json"}
-        connection = HTTPConnection("127.0.0.1", self.port, timeout=3600)
-        started = time.perf_counter()
-        connection.request("POST" if content else "GET", path, content, headers)
-        response = connection.getresponse()
-        reply, seconds = response.read(), time.perf_counter() - started
-        connection.close()
-        if response.status >= 300:
-            sys.exit(f"Label Studio answered {path} with {response.status}: {reply[:1000]!r}")
-        return json.loads(reply), seconds
-
-    def fill(self, count: int, *, annotated: bool) -> tuple[str, float]:
-        """Import into a new project. Return its path, and the import's seconds."""
-        project, _ = self.call("/api/projects/", {"title": "Timed", "label_config": LABELLING})
-        path = f"/api/projects/{project['id']}"
-        tasks = [as_task(line) for line in made_up(count, annotated=annotated)]
-        reply, seconds = self.call(f"{path}/import", tasks)
-        assert reply["task_count"] == count, reply
-        return path, seconds
-
-    def time_export(self, count: int) -> float:
-        path, _ = self.fill(count, annotated=True)
-        tasks, seconds = self.call(f"{path}/export?exportType=JSON")
-        assert sum(len(task["annotations"]) for task in tasks) == count
-        return seconds
+def fill(peer: LabelStudio, count: int, *, annotated: bool) -> tuple[str, float]:
+    """Import into a new project. Return its path, and the import's seconds."""
+    project, _ = peer.call("/api/projects/", {"title": "Timed", "label_config": LABELLING})
+    path = f"/api/projects/{project['id']}"
+    tasks = [as_task(line) for line in made_up(count, annotated=annotated)]
+    reply, seconds = peer.call(f"{path}/import", tasks)
+    assert reply["task_count"] == count, reply
+    return path, seconds
 
 
-def database_settings(database: str) -> dict[str, str]:
-    if not database:
-        return {}
-    url = urlsplit(database)
-    return {
-        "DJANGO_DB": "postgresql",
-        "POSTGRE_HOST": url.hostname or "",
-        "POSTGRE_PORT": str(url.port or 5432),
-        "POSTGRE_USER": unquote(url.username or ""),
-        "POSTGRE_PASSWORD": unquote(url.password or ""),
-        "POSTGRE_NAME": url.path.removeprefix("/"),
-    }
-
-
-@contextmanager
-def label_studio(environment: Path, database: str) -> Iterator[LabelStudio]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port, token = free.getsockname()[1], secrets.token_hex(20)
-    with TemporaryDirectory() as folder, (log := Path(folder, "log")).open("w") as output:
-        command = [
-            *(str(environment.resolve() / "bin" / "label-studio"), "start", "--no-browser"),
-            *("--internal-host", "127.0.0.1", "--port", str(port), "--data-dir", folder),
-            *("--username", "benchmark@example.com", "--password", secrets.token_hex()),
-            *("--user-token", token, "--enable-legacy-api-token"),
-        ]
-        settings = {"PATH": os.environ["PATH"], "HOME": folder, "PYTHONUNBUFFERED": "1"}
-        settings |= NO_OUTSIDE_CALLS | database_settings(database)
-        server = subprocess.Popen(command, env=settings, cwd=folder, stdout=output, stderr=output)
-        try:
-            deadline = time.monotonic() + 600
-            while f"http://127.0.0.1:{port}/" not in log.read_text():
-                if server.poll() is not None or time.monotonic() > deadline:
-                    sys.exit(f"Label Studio did not start.\n{log.read_text()}")
-                time.sleep(1)
-            running = LabelStudio(port, token)
-            running.time_export(10)  # Its first requests load much of its code.
-            yield running
-        finally:
-            server.terminate()
-            server.wait()
+def time_export(peer: LabelStudio, count: int) -> float:
+    path, _ = fill(peer, count, annotated=True)
+    tasks, seconds = peer.call(f"{path}/export?exportType=JSON")
+    assert sum(len(task["annotations"]) for task in tasks) == count
+    return seconds
 
 
 # The comparisons
@@ -274,9 +152,10 @@ def side_by_side(chains: int, export: Cost, environment: Path, server: str) -> b
     ours = measure(chains, server, annotated=False) | {"export": export}
     start_up = measure(1, server, annotated=False)["import"].seconds
     with new_database(server) as database, label_studio(environment, database) as peer:
+        time_export(peer, 10)  # Its first requests load much of its code.
         # Export first, while its database holds nothing else, as Chainmark's did.
-        theirs = {"export": peer.time_export(annotations)}
-        _, theirs["import"] = peer.fill(chains, annotated=False)
+        theirs = {"export": time_export(peer, annotations)}
+        _, theirs["import"] = fill(peer, chains, annotated=False)
 
     print("\n| Work | Chainmark | Label Studio | Times as fast | Target |\n|---|---|---|---|---|")
     met = []

@@ -1,6 +1,6 @@
 """Time each of a lead's pages at two sizes, and count its queries. Exits with 1 on a miss.
 
-    python benchmarks/lead_pages.py [--annotations 100000] [--postgresql URL]
+    python -m benchmarks.lead_pages [--annotations 100000] [--postgresql URL]
 
 The work is made up here, from a seed: a closed pilot as large as a round with live figures can be,
 then an open batch with two annotators a chain. A page's time is the median of five requests to the
@@ -19,7 +19,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import django
-from import_export import new_database, verdict
+
+from benchmarks.import_export import verdict
+from benchmarks.servers import new_database
 
 MOST_MS = 300
 REQUESTS = 5
@@ -94,8 +96,7 @@ def measure(site: Any) -> tuple[dict[str, tuple[float, int]], float]:
 
 def compare(size: int) -> bool:
     django.setup()
-    from made_up_site import Site
-
+    from benchmarks.made_up_site import Site
     from chainmark.preparing import prepare_home
 
     prepare_home()

@@ -3,7 +3,6 @@
 from random import Random
 
 from django.db import connection, transaction
-from import_export import TYPES, WORDS
 
 from accounts.models import User
 from annotation.annotations.checks import run_checks
@@ -22,6 +21,7 @@ from annotation.rounds.lifecycle import move
 from annotation.rounds.models import Round, Skip
 from annotation.rounds.planning import create_round
 from annotation.text.answers import AnswerKind
+from benchmarks.made_up import TYPES, words
 
 TEAM = 10
 CHAINS_AT_ONCE = 500
@@ -59,7 +59,7 @@ class Site:
         return round
 
     def _words(self, length: int) -> str:
-        return " ".join(self.chance.choices(WORDS, k=length)).capitalize()
+        return words(self.chance, length)
 
     def _fill(self, round: Round, size: int) -> None:
         while self.size < size:

@@ -61,7 +61,7 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
         "project": project,
         "roles": roles,
         "sections": links,
-        "unread": unread(project, cast(User, request.user)).count,
+        "unread": lambda: unread(project, cast(User, request.user)).count(),
     }
 
 

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, OuterRef, Subquery, TextField
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery, TextField
 
 from annotation.annotations.checks import REFERENCE_CHECKS, Case, run_checks
 from annotation.annotations.content import Content
 from annotation.annotations.models import COUNTING, Annotation, Revision, State
+from annotation.prepared import prepared
 from annotation.projects.models import Project
 from annotation.questions.models import Chain, Question
 from annotation.rounds.models import Purpose
@@ -70,12 +71,8 @@ def add_revision(annotation: Annotation, revision: Revision, *, state: State) ->
 
 def mark_disagreements(chains: Collection[int]) -> None:
     """Note, for the review queue, where first judgements of a chain differ in their types."""
-    # Returned work stays in, since its first judgement will be the same when it comes back.
-    blind = Revision.objects.blind(states=[*COUNTING, State.RETURNED])
-    first = Subquery(blind.filter(annotation=OuterRef("pk")).values("error_types"), TextField())
-    rows = Annotation.objects.filter(chain__in=chains).values_list(
-        "pk", "chain", "disagrees", first
-    )
+    is_one = len(chains) == 1
+    rows = _judgements_of_chain(*chains) if is_one else list(_judgements(Q(chain__in=chains)))
     # Compared here: as a self-join, a batch takes PostgreSQL minutes if its statistics are stale.
     distinct = {(chain, types) for _, chain, _, types in rows if types is not None}
     judgements = Counter(chain for chain, _ in distinct)
@@ -86,6 +83,18 @@ def mark_disagreements(chains: Collection[int]) -> None:
     ]
     if outdated:
         Annotation.objects.filter(pk__in=outdated).update(disagrees=~F("disagrees"))
+
+
+def _judgements(which: Q) -> QuerySet[Annotation, tuple[int, int, bool, Any]]:
+    # Returned work stays in, since its first judgement will be the same when it comes back.
+    blind = Revision.objects.blind(states=[*COUNTING, State.RETURNED])
+    first = Subquery(blind.filter(annotation=OuterRef("pk")).values("error_types"), TextField())
+    return Annotation.objects.filter(which).values_list("pk", "chain", "disagrees", first)
+
+
+@prepared
+def _judgements_of_chain(chain: int) -> QuerySet[Annotation, tuple[int, int, bool, Any]]:
+    return _judgements(Q(chain=chain))
 
 
 def recompute_flags(question: Question) -> None:

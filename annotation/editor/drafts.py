@@ -1,6 +1,6 @@
 """Saving work in hand, without one tab overwriting another."""
 
-from typing import Annotated
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.db import transaction
@@ -12,6 +12,7 @@ from accounts.refusal import Refusal
 from annotation.annotations.entering import Work
 from annotation.annotations.models import Revision
 from annotation.editor.models import Draft
+from annotation.prepared import prepared
 from annotation.projects.models import Project
 from annotation.questions.models import Chain
 from annotation.rounds.leases import renew
@@ -47,17 +48,11 @@ def drafts_of(project: Project, user: User) -> QuerySet[Draft]:
 
 def lock_draft(project: Project, user: User, key: UUID) -> Draft:
     """Lock its annotator, so that one person's tabs take turns, and then its question."""
-    siblings = Chain.objects.filter(question=OuterRef(OuterRef("chain__question")))
-    revealing = Draft.objects.filter(
-        annotator=OuterRef("annotator"), chain__in=siblings, saw_reference=True
-    )
-    drafts = drafts_of(project, user).annotate(saw_it_elsewhere=Exists(revealing))
-    # PostgreSQL locks them in this order, which is that of `annotations.locking`.
-    locked = drafts.select_for_update(of=["annotator", "chain__question", "self"], no_key=True)
-    draft = locked.filter(key=key).first()
-    if draft is None:
+    found = next(iter(_locked(project, user, key)), None)
+    if found is None:
         raise Refusal("You have skipped this chain, or it is not yours.")
-    draft.saw_reference |= draft.saw_it_elsewhere
+    draft: Draft = found
+    draft.saw_reference |= found.saw_it_elsewhere
     draft.annotator.project = project
     if draft.annotation_id:
         # Not joined above, which would read it as it was before the wait for the locks.
@@ -66,6 +61,18 @@ def lock_draft(project: Project, user: User, key: UUID) -> Draft:
         draft.annotation = latest.annotation
         draft.annotation.latest = latest
     return draft
+
+
+@prepared
+def _locked(project: Project, user: User, key: UUID) -> QuerySet[Any]:
+    siblings = Chain.objects.filter(question=OuterRef(OuterRef("chain__question")))
+    revealing = Draft.objects.filter(
+        annotator=OuterRef("annotator"), chain__in=siblings, saw_reference=True
+    )
+    drafts = drafts_of(project, user).annotate(saw_it_elsewhere=Exists(revealing))
+    # PostgreSQL locks them in this order, which is that of `annotations.locking`.
+    locked = drafts.select_for_update(of=["annotator", "chain__question", "self"], no_key=True)
+    return locked.filter(key=key)
 
 
 @transaction.atomic

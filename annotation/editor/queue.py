@@ -1,11 +1,14 @@
 """What an annotator works on next: returned work, then the chain in hand, then a new one."""
 
+from typing import Any, cast
+
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from accounts.models import User
 from annotation.editor.models import Draft
 from annotation.gold.models import Result
+from annotation.prepared import prepared
 from annotation.projects.models import Annotator, Project
 from annotation.rounds.claiming import claim
 from annotation.rounds.leases import renew
@@ -26,18 +29,14 @@ def next_for(project: Project, user: User) -> Next:
 
 def take_next(annotator: Annotator) -> Next:
     """The caller holds the annotator's row lock."""
-    held = Assignment.objects.filter(chain=OuterRef("chain"), annotator=annotator, is_done=False)
-    pending = list(
-        annotator.drafts.filter(is_pending=True)
-        .annotate(is_held=Exists(held))
-        .select_related("round", "chain__question")
-        .order_by("pk")
-    )
+    pending = _pending(annotator)
+    for each in pending:
+        each.annotator = annotator
     returned = [draft for draft in pending if draft.annotation_id]
     # A claim at the moment that its round closed can outlast the release of that round's places.
     in_hand = [each for each in pending if each.is_held and each.round.state != Round.State.CLOSED]
     if waiting := returned or in_hand:
-        return waiting[0]
+        return cast(Draft, waiting[0])
 
     place = claim(annotator)
     if not isinstance(place, Assignment):
@@ -48,3 +47,10 @@ def take_next(annotator: Annotator) -> Next:
     draft.round, draft.purpose = place.round, place.purpose
     draft.save()
     return draft
+
+
+@prepared
+def _pending(annotator: Annotator) -> QuerySet[Any]:
+    held = Assignment.objects.filter(chain=OuterRef("chain"), annotator=annotator, is_done=False)
+    drafts = Draft.objects.filter(annotator=annotator, is_pending=True).order_by("pk")
+    return drafts.annotate(is_held=Exists(held)).select_related("round", "chain__question")

@@ -1,21 +1,25 @@
 """What an annotator is shown for a draft, and for whatever follows one."""
 
-from django.db.models import Exists, OuterRef, Subquery
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
 from django_htmx.http import HttpResponseClientRedirect, push_url
 
+from accounts.models import User
 from annotation.editor.drafts import current_work
 from annotation.editor.models import Draft
 from annotation.editor.queue import Next
 from annotation.editor.submitting import is_at_odds_with_reference
 from annotation.editor.workspace import workspace
 from annotation.notes.reading import unread
+from annotation.prepared import prepared
 from annotation.projects.access import ProjectRequest
-from annotation.projects.models import Role
-from annotation.rounds.models import Round, Skip
+from annotation.projects.models import Membership, Project, Role
+from annotation.rounds.models import Assignment, Round, Skip
 from annotation.rounds.progress import count_of, own_share
 
 SCREEN = "editor/screen.html"
@@ -68,16 +72,18 @@ def show_draft(request: ProjectRequest, draft: Draft) -> HttpResponse:
 
 
 def _header(request: ProjectRequest, draft: Draft) -> dict[str, int]:
-    """All of the header's figures in one query."""
-    round, project = draft.round, request.project
-    team = project.memberships.filter(roles__has=Role.ANNOTATOR)
-    if not round.is_for_everyone:
-        team = team.filter(Exists(round.team.filter(user=OuterRef("user"))))
-    own = round.assignments.filter(annotator=draft.annotator).order_by("-turn").values("turn")
-    turn, team_size, unread_notes = Round.objects.values_list(
-        Subquery(own[:1]), count_of(team), count_of(unread(project, request.user))
-    ).get(pk=round.pk)
+    [(turn, team_size, unread_notes)] = _header_figures(request.project, request.user, draft)
     done = turn or 0
     # Someone quicker than the team does more than an even share.
-    share = max(own_share(round, team_size), done + (draft.annotation is None))
+    share = max(own_share(draft.round, team_size), done + (draft.annotation is None))
     return {"done": done, "share": share, "unread": unread_notes}
+
+
+@prepared
+def _header_figures(project: Project, user: User, draft: Draft) -> QuerySet[Round, tuple[Any, ...]]:
+    round = Round.objects.filter(pk=draft.round_id)
+    takes_part = round.filter(Q(is_for_everyone=True) | Q(team__user=OuterRef("user")))
+    team = Membership.objects.filter(Exists(takes_part), project=project, roles__has=Role.ANNOTATOR)
+    own = Assignment.objects.filter(round=draft.round_id, annotator=draft.annotator_id)
+    turn = Subquery(own.order_by("-turn").values("turn")[:1])
+    return round.values_list(turn, count_of(team), count_of(unread(project, user)))

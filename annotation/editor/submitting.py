@@ -1,9 +1,11 @@
 """The three ways to be done with a chain: submit, skip, and dispute its reference."""
 
 from dataclasses import dataclass, field
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from accounts.models import User
 from accounts.refusal import Refusal
@@ -15,6 +17,7 @@ from annotation.annotations.writing import add_annotations, add_revision, case_o
 from annotation.editor.drafts import Save, is_current, lock_draft, save_draft, take
 from annotation.editor.models import Draft
 from annotation.editor.queue import Next, take_next
+from annotation.prepared import prepared
 from annotation.projects.models import Project
 from annotation.rounds.claiming import PlaceLost, complete
 from annotation.rounds.leases import release
@@ -142,12 +145,17 @@ def _store(draft: Draft, revision: Revision) -> None:
 def _earlier_descriptions(draft: Draft, content: Content) -> list[str]:
     if not content.errors:
         return []
-    recent = draft.annotator.annotations.exclude(chain=draft.chain).order_by("-pk")
-    revisions = Revision.objects.filter(annotation__in=recent.values("pk")[:RECENT_ANNOTATIONS])
     # The author is picked out here, or the database might start from all that they ever wrote.
     return [
         error["description"]
-        for author, data in revisions.values_list("author", "data")
+        for author, data in _recent_revisions(draft)
         if author == draft.annotator.user_id
         for error in data["errors"]
     ]
+
+
+@prepared
+def _recent_revisions(draft: Draft) -> QuerySet[Revision, tuple[int | None, Any]]:
+    others = Annotation.objects.filter(annotator=draft.annotator_id).exclude(chain=draft.chain_id)
+    recent = others.order_by("-pk").values("pk")[:RECENT_ANNOTATIONS]
+    return Revision.objects.filter(annotation__in=recent).values_list("author", "data")

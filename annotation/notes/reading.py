@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from annotation.notes.models import Note, Receipt
-from annotation.projects.models import Project, Role
+from annotation.projects.models import Membership, Project, Role
 
 
 def visible_notes(project: Project, user: User, *, is_lead: bool) -> QuerySet[Note]:
@@ -20,7 +20,7 @@ def visible_notes(project: Project, user: User, *, is_lead: bool) -> QuerySet[No
 
 def unread(project: Project, user: User) -> QuerySet[Receipt]:
     """Not other people's conversations, which one who is no longer a lead could never open."""
-    is_lead = Exists(project.memberships.filter(user=user, roles__has=Role.LEAD))
+    is_lead = Exists(Membership.objects.filter(project=project, user=user, roles__has=Role.LEAD))
     can_open = Q(note__annotator=None) | Q(note__annotator__user=user) | is_lead
     return Receipt.objects.filter(can_open, user=user, read_at=None, note__project=project)
 

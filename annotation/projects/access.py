@@ -6,11 +6,11 @@ from typing import Any, cast
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import OuterRef, QuerySet, Subquery
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django_htmx.middleware import HtmxDetails
 
 from accounts.models import User
+from annotation.prepared import prepared
 from annotation.projects.models import Membership, Project, Role
 
 View = Callable[..., HttpResponseBase]
@@ -29,10 +29,19 @@ class ProjectRequest(HttpRequest):
 
 def projects_of(user: User) -> QuerySet[Project]:
     """The projects that a person may enter, each with `held_roles`."""
+    projects = _with_roles(user)
+    return projects if user.is_superuser else projects.filter(memberships__user=user)
+
+
+def _with_roles(user: User) -> QuerySet[Project]:
     membership = Membership.objects.filter(project=OuterRef("pk"), user=user)
     present = Project.objects.filter(is_deleted=False)
-    projects = present.annotate(held_roles=Subquery(membership.values("roles")))
-    return projects if user.is_superuser else projects.filter(memberships__user=user)
+    return present.annotate(held_roles=Subquery(membership.values("roles")))
+
+
+@prepared
+def _named(slug: str, user: User) -> QuerySet[Project]:
+    return _with_roles(user).filter(slug=slug)
 
 
 def roles_in(project: Project, user: User) -> set[Role]:
@@ -47,8 +56,10 @@ def requires(*roles: Role) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
         def guarded(request: ProjectRequest, slug: str, **arguments: Any) -> HttpResponseBase:
-            request.project = get_object_or_404(projects_of(request.user), slug=slug)
-            request.roles = roles_in(request.project, request.user)
+            project = next(iter(_named(slug, request.user)), None)
+            if not (project and (held := roles_in(project, request.user))):
+                raise Http404
+            request.project, request.roles = project, held
             if request.roles.isdisjoint(roles):
                 names = " or ".join(f"“{role.label}”" for role in roles)
                 raise PermissionDenied(f"This page needs the role {names} in this project.")

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from annotation.fields import KeysField
+from annotation.prepared import prepared
 from annotation.text.answers import AnswerKind
 
 ANSWER_KINDS = {
@@ -47,7 +48,7 @@ class Project(models.Model):
     @cached_property
     def types(self) -> dict[str, "ErrorType"]:
         """The error types by key, retired ones included."""
-        return {error_type.key: error_type for error_type in self.error_types.order_by("pk")}
+        return {error_type.key: error_type for error_type in _error_types_of(self)}
 
     def members(self, role: Role) -> models.QuerySet[User]:
         return User.objects.filter(pk__in=self.memberships.filter(roles__has=role).values("user"))
@@ -68,6 +69,11 @@ class ErrorType(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+@prepared
+def _error_types_of(project: Project) -> models.QuerySet[ErrorType]:
+    return ErrorType.objects.filter(project=project).order_by("pk")
 
 
 class Membership(models.Model):

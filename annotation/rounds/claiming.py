@@ -1,11 +1,15 @@
 """Taking a place in a round, and completing it. The caller holds the annotator's row lock."""
 
-from django.db.models import Case, Exists, OuterRef, When
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Case, Exists, OuterRef, QuerySet, When
 
 from accounts.refusal import Refusal
 from annotation.gold.models import Result
 from annotation.gold.qualifying import grade, next_qualification_item
 from annotation.gold.serving import gold_for, gold_is_due, next_gold_item
+from annotation.prepared import Update, prepared, prepared_update
 from annotation.projects.models import Annotator
 from annotation.questions.models import Chain
 from annotation.rounds.eligibility import is_admitted, places_for, rounds_of
@@ -23,16 +27,7 @@ def claim(annotator: Annotator) -> Assignment | Result | None:
 
     Where a qualification has no chain left for the person, this grades it.
     """
-    is_graded = Exists(Result.objects.filter(round=OuterRef("pk"), annotator=annotator))
-    open_ones = rounds_of(annotator).filter(
-        is_admitted(annotator), ~is_graded, state=Round.State.OPEN
-    )
-    # Asked here, so that a turn for gold costs no more statements once the gold has run out.
-    has_gold = Case(When(gold_every=None, then=False), default=Exists(gold_for(annotator)))
-    rounds = sorted(
-        with_standing(open_ones, annotator).annotate(has_gold=has_gold),
-        key=lambda each: (not each.is_qualification, each.pk),
-    )
+    rounds = sorted(_open_rounds(annotator), key=lambda each: (not each.is_qualification, each.pk))
     for round in rounds:
         if round.is_qualification:
             if item := next_qualification_item(round, annotator):
@@ -43,23 +38,34 @@ def claim(annotator: Annotator) -> Assignment | Result | None:
         is_gold_turn = round.has_gold and gold_is_due(round, annotator, done=round.turns)
         if is_gold_turn and (item := next_gold_item(annotator)):
             return _extra_place(round, annotator, item.chain, Purpose.GOLD)
-        if place := _free_place([round], annotator, start=round.start):
+        if place := _free_place(round, annotator, start=round.start):
             return place
     # A place can be passed over, as when the claim that had it locked then failed.
-    return _free_place(rounds, annotator, start=0)
+    return next(filter(None, (_free_place(each, annotator, start=0) for each in rounds)), None)
+
+
+@prepared
+def _open_rounds(annotator: Annotator) -> QuerySet[Any]:
+    is_graded = Exists(Result.objects.filter(round=OuterRef("pk"), annotator=annotator))
+    open_ones = rounds_of(annotator).filter(
+        is_admitted(annotator), ~is_graded, state=Round.State.OPEN
+    )
+    # Asked here, so that a turn for gold costs no more statements once the gold has run out.
+    has_gold = Case(When(gold_every=None, then=False), default=Exists(gold_for(annotator)))
+    return with_standing(open_ones.annotate(has_gold=has_gold), annotator)
 
 
 def complete(*, round: Round, annotator: Annotator, chain: Chain, purpose: str) -> None:
     """Mark a person's place as done. If their lease has gone, any free place will do."""
     _check_is_running(round)
-    done = {"annotator": annotator, "is_done": True, "turn": next_turn(round, annotator)}
-    if round.assignments.filter(chain=chain, annotator=annotator).update(**done):
+    if _complete_held(round, annotator, chain):
         return
     # Read again: it may be the round's closing that has just ended the lease.
     current = rounds_of(annotator).filter(is_admitted(annotator), pk=round.pk).first()
     if current is None:
         raise PlaceLost(f"You are no longer in the team of {round}.")
     _check_is_running(current)
+    done = _as_done(round, annotator)
     if purpose != Purpose.DATA:
         round.assignments.create(chain=chain, purpose=purpose, **done)
         return
@@ -69,21 +75,39 @@ def complete(*, round: Round, annotator: Annotator, chain: Chain, purpose: str) 
     raise PlaceLost("Your lease on this chain has ended, and someone else has taken it.")
 
 
+@prepared_update
+def _complete_held(round: Round, annotator: Annotator, chain: Chain) -> Update:
+    held = Assignment.objects.filter(round=round, chain=chain, annotator=annotator)
+    return held, _as_done(round, annotator)
+
+
+def _as_done(round: Round, annotator: Annotator) -> dict[str, Any]:
+    return {"annotator": annotator, "is_done": True, "turn": next_turn(round, annotator)}
+
+
 def _check_is_running(round: Round) -> None:
     if round.state == Round.State.CLOSED:
         raise PlaceLost(f"{round} has closed.")
 
 
-def _free_place(rounds: list[Round], annotator: Annotator, *, start: int) -> Assignment | None:
-    places = places_for(annotator).filter(round__in=rounds, position__gte=start)
-    unlocked = places.order_by("round", "position").select_for_update(skip_locked=True, of=["self"])
-    place = unlocked.select_related("chain__question").first()
-    if place is None:
-        return None
-    place.round = next(round for round in rounds if round.pk == place.round_id)
-    place.annotator, place.leased_until = annotator, lease_end()
-    still_free = free_places().filter(pk=place.pk)
-    return place if still_free.update(annotator=annotator, leased_until=lease_end()) else None
+def _free_place(round: Round, annotator: Annotator, *, start: int) -> Assignment | None:
+    for place in _lock_first_place(round, annotator, start):
+        place.round, place.annotator, place.leased_until = round, annotator, lease_end()
+        if _lease_if_free(place, annotator, place.leased_until):
+            return place
+    return None
+
+
+@prepared
+def _lock_first_place(round: Round, annotator: Annotator, start: int) -> QuerySet[Assignment]:
+    places = places_for(annotator).filter(round=round, position__gte=start).order_by("position")
+    unlocked = places.select_for_update(skip_locked=True, of=["self"])
+    return unlocked.select_related("chain__question")[:1]
+
+
+@prepared_update
+def _lease_if_free(place: Assignment, annotator: Annotator, until: datetime) -> Update:
+    return free_places().filter(pk=place.pk), {"annotator": annotator, "leased_until": until}
 
 
 def _extra_place(round: Round, annotator: Annotator, chain: Chain, purpose: Purpose) -> Assignment:

@@ -4,8 +4,10 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 
+from annotation.prepared import Update, prepared_update
 from annotation.projects.models import Annotator
 from annotation.questions.models import Chain
 from annotation.rounds.models import Assignment, Purpose
@@ -18,14 +20,20 @@ def lease_end() -> datetime:
 
 
 def free_places() -> QuerySet[Assignment]:
-    unheld = Q(annotator=None) | Q(leased_until__lt=timezone.now())
+    # The database's clock, since this is part of queries that are prepared once.
+    unheld = Q(annotator=None) | Q(leased_until__lt=Now())
     return Assignment.objects.filter(unheld, is_done=False, purpose=Purpose.DATA)
 
 
 def renew(*, annotator: Annotator, chain: Chain) -> None:
     """Extend a person's lease, even one that has expired, unless the place has gone."""
+    _extend(annotator, chain, lease_end())
+
+
+@prepared_update
+def _extend(annotator: Annotator, chain: Chain, until: datetime) -> Update:
     held = Assignment.objects.filter(chain=chain, annotator=annotator, is_done=False)
-    held.update(leased_until=lease_end())
+    return held, {"leased_until": until}
 
 
 @transaction.atomic(savepoint=False)

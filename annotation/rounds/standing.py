@@ -26,7 +26,7 @@ def with_standing(rounds: QuerySet[Round], annotator: Annotator) -> QuerySet[Any
 
 
 def next_turn(round: Round, annotator: Annotator) -> Expression:
-    return _highest("turn", round.assignments.filter(annotator=annotator)) + 1
+    return _highest("turn", Assignment.objects.filter(round=round, annotator=annotator)) + 1
 
 
 def _highest(field: str, assignments: QuerySet[Assignment]) -> Expression:
