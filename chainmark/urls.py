@@ -34,5 +34,3 @@ urlpatterns = [
     path("api/v1/", include("chainmark.api")),
     re_path("^api/", NoSuchRoute.as_view()),
 ]
-
-handler500 = "chainmark.server_error.server_error"

@@ -24,7 +24,7 @@ class Events(ListModelMixin, ProjectViewSet):
 
 
 class SiteEvents(ListModelMixin, AdminViewSet):
-    """The site's log of changes to accounts, backups and deletions. For site admins."""
+    """The site's log of changes to accounts, and of deletions. For site admins."""
 
     queryset = Event.objects.filter(project=None).select_related("by", "about")
     serializer_class = EventSerializer

@@ -17,7 +17,7 @@ def project_log(request: ProjectRequest) -> HttpResponse:
 
 @admins_only
 def site_log(request: HttpRequest) -> HttpResponse:
-    kinds = [Event.Kind.ACCOUNT, Event.Kind.EXPORT, Event.Kind.DELETION]
+    kinds = [Event.Kind.ACCOUNT, Event.Kind.DELETION]
     return _show(request, "log/site.html", Event.objects.filter(project=None), kinds)
 
 

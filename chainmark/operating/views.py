@@ -1,4 +1,5 @@
 import logging
+import sys
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
@@ -8,6 +9,7 @@ from django.template.loader import render_to_string
 from django.views.decorators.cache import never_cache
 
 from accounts.admins import admins_only
+from accounts.outages import outage_behind
 from chainmark.operating.logs import request_id
 from chainmark.operating.status import site_status
 from jobs.models import Job, Worker
@@ -37,7 +39,10 @@ def ready(request: HttpRequest) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """Rendered without the request, whose user and messages may be what failed."""
-    return HttpResponse(render_to_string("500.html", {"request_id": request_id.get()}), status=500)
+    # Django calls this while it handles the error, and does not pass it.
+    outage = outage_behind(sys.exception())
+    page = render_to_string("500.html", {"outage": outage, "request_id": request_id.get()})
+    return HttpResponse(page, status=outage.status if outage else 500)
 
 
 @admins_only
