@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import UserCreationForm
+from django.forms.utils import pretty_name
 
 from accounts.models import User
 from accounts.refusal import Refusal
@@ -37,3 +38,13 @@ def cleaned(form: forms.BaseForm) -> dict[str, Any]:
     if not form.is_valid():
         raise Refusal(" ".join(str(errors[0]) for errors in form.errors.values()))
     return form.cleaned_data
+
+
+@contextmanager
+def refusing_invalid() -> Iterator[None]:
+    """Turn a model's own complaint about a field into a refusal."""
+    try:
+        yield
+    except forms.ValidationError as error:
+        field, messages = next(iter(error.message_dict.items()))
+        raise Refusal(f"{pretty_name(field)}: {messages[0]}") from None

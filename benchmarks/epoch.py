@@ -35,12 +35,12 @@ class Stopwatch:
 
 def time_chainmark(name: str, pairs: list[Any], folder: Path, **settings: Any) -> tuple[float, Any]:
     from generation.catalogue import UsableModel
-    from generation.checkpoints import Checkpoint
+    from generation.model_files import ModelFiles
     from training.config import TrainingConfig
     from training.finetuning import FineTuning
 
     config = TrainingConfig(epochs=1, min_steps=1, batch_size=BATCH_SIZE, checkpoints=1, **settings)
-    tuning, watch = FineTuning(Checkpoint(UsableModel(name)), config, seed=0), Stopwatch()
+    tuning, watch = FineTuning(ModelFiles(UsableModel(name)), config, seed=0), Stopwatch()
     examples = tuning.encode(pairs).examples
     tuning.train(examples, [], Path(tempfile.mkdtemp(dir=folder)), watch)
     return watch.seconds, examples

@@ -54,7 +54,7 @@ def compare(file: Path, model: str, questions: int) -> None:
     from annotation.text.answers import same_answer
     from annotation.text.chains import parse_chain
     from generation import hub
-    from training.evaluation.scoring import wilson
+    from training.evaluation.figures import wilson
 
     hub.fetch_weights(model, hub.fetch_config(model, "main").name)
     timed("-m", "chainmark", "import", file, "--project", "timed")

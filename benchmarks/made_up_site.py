@@ -10,8 +10,8 @@ from annotation.annotations.content import Content, Correction, Error
 from annotation.annotations.models import Annotation, Dispute, Revision, State
 from annotation.annotations.writing import add_annotations, case_of, new_revision
 from annotation.notes.models import Note, Receipt
-from annotation.projects.creating import create_project
 from annotation.projects.models import Annotator, Role
+from annotation.projects.saving import create_project
 from annotation.projects.team import add_roles
 from annotation.quality.figures import LARGEST_LIVE
 from annotation.questions.models import Chain, Question

@@ -9,22 +9,22 @@ from django.urls import reverse
 
 from accounts.models import User
 from annotation.notes.reading import unread
-from annotation.projects.access import STAFF
+from annotation.projects.access import ANNOTATORS, LEADS, ML, STAFF
 from annotation.projects.models import Role
 
 SECTIONS = [
     ("Overview", "overview", STAFF),
     ("Questions", "questions", STAFF),
-    ("Rounds", "rounds", {Role.LEAD}),
-    ("Review", "review", {Role.LEAD}),
-    ("Team", "team", {Role.LEAD}),
-    ("Datasets", "snapshots", {Role.ML}),
-    ("Models", "runs", {Role.ML}),
-    ("Settings", "project_settings", {Role.LEAD}),
-    ("Annotate", "annotate", {Role.ANNOTATOR}),
-    ("My work", "my_work", {Role.ANNOTATOR}),
-    ("Guidelines", "guidelines", {Role.ANNOTATOR, Role.LEAD}),
-    ("Feedback", "inbox", {Role.ANNOTATOR, Role.LEAD}),
+    ("Rounds", "rounds", LEADS),
+    ("Review", "review", LEADS),
+    ("Team", "team", LEADS),
+    ("Snapshots", "snapshots", ML),
+    ("Models", "runs", ML),
+    ("Settings", "project_settings", LEADS),
+    ("Annotate", "annotate", ANNOTATORS),
+    ("My work", "my_work", ANNOTATORS),
+    ("Guidelines", "guidelines", ANNOTATORS | LEADS),
+    ("Feedback", "inbox", ANNOTATORS | LEADS),
 ]
 
 ADMIN_SECTIONS = [

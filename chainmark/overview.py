@@ -1,36 +1,15 @@
 """Where a project's loop stands, and what to do next."""
 
-from dataclasses import dataclass
-
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from annotation.projects.access import STAFF, ProjectRequest, requires
+from annotation.projects.access import LEADS, ML, STAFF, ProjectRequest, requires
 from annotation.projects.models import Role
 from annotation.quality.counts import count_annotations
 from annotation.rounds.models import Round
 from annotation.rounds.progress import with_progress
+from chainmark.next_steps import next_steps
 from jobs.models import ACTIVE, JobState
-
-LEAD, ML, ANNOTATOR = {Role.LEAD}, {Role.ML}, {Role.ANNOTATOR}
-
-
-@dataclass(frozen=True)
-class Link:
-    label: str
-    route: str
-    roles: set[Role]
-
-
-# Each stage's list, and the action that makes its first row.
-STAGES = [
-    (Link("Questions", "questions", STAFF), Link("Import questions", "import", STAFF)),
-    (Link("Chains", "chains", STAFF), Link("Generate chains", "generate", STAFF)),
-    (Link("Rounds", "rounds", LEAD), Link("Plan a round", "new_round", LEAD)),
-    (Link("Annotations", "annotations", STAFF), Link("Start annotating", "annotate", ANNOTATOR)),
-    (Link("Snapshots", "snapshots", ML), Link("Export a snapshot", "snapshots", ML)),
-    (Link("Trained models", "runs", ML), Link("Train a model", "runs", ML)),
-]
 
 
 @requires(*Role)
@@ -38,26 +17,26 @@ def overview(request: ProjectRequest) -> HttpResponse:
     project = request.project
     if request.roles.isdisjoint(STAFF):
         return redirect("annotate", project.slug)
-
     counts = count_annotations(project, project.annotations.all())
-    sizes = [
-        project.questions.count(),
-        project.chains.count(),
-        project.rounds.count(),
-        counts.total,
-        project.snapshots.exclude(frozen_at=None).count(),
-        project.runs.filter(job__state=JobState.DONE).count(),
+    # Each with the route of its list, and who may open that.
+    stages = [
+        ("Questions", project.questions.count(), "questions", STAFF),
+        ("Chains", project.chains.count(), "chains", STAFF),
+        ("Rounds", project.rounds.count(), "rounds", LEADS),
+        ("Annotations", counts.total, "annotations", STAFF),
+        ("Snapshots", project.snapshots.exclude(frozen_at=None).count(), "snapshots", ML),
+        ("Trained models", project.runs.filter(job__state=JobState.DONE).count(), "runs", ML),
     ]
-    reached = max((place for place, size in enumerate(sizes, start=1) if size), default=0)
-    following = [action for _, action in STAGES[reached : reached + 1]]
+    steps = next_steps(project)
     generation = project.generations.select_related("job").order_by("pk").last()
     is_news = generation is not None and generation.job.state in [*ACTIVE, JobState.FAILED]
     context = {
         "stages": [
-            (stage, size, bool(stage.roles & request.roles))
-            for (stage, _), size in zip(STAGES, sizes, strict=True)
+            (label, size, route if roles & request.roles else None)
+            for label, size, route, roles in stages
         ],
-        "next": next((action for action in following if action.roles & request.roles), None),
+        "own_steps": [step for step in steps if step.roles & request.roles],
+        "others_steps": [step for step in steps if not step.roles & request.roles],
         "counts": counts,
         "generation": generation if is_news else None,
         "rounds": with_progress(project.rounds.filter(state=Round.State.OPEN)),

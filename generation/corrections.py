@@ -11,7 +11,7 @@ from annotation.questions.models import LabelledBy, Split
 from annotation.text.fingerprints import question_fingerprint
 from generation.models import Prompt
 from generation.prompt_versions import current_prompt, revise_prompt
-from generation.prompts import Example
+from generation.prompts import WorkedExample
 
 
 def offered(project: Project) -> QuerySet[Annotation]:
@@ -25,7 +25,7 @@ def offered(project: Project) -> QuerySet[Annotation]:
 
 
 @transaction.atomic
-def add_correction(annotation: Annotation, *, follows: int, by: User | None) -> Prompt:
+def add_correction(annotation: Annotation, *, based_on: int, by: User | None) -> Prompt:
     """Store the prompt's next version, with this correction as its last worked example."""
     project, question = annotation.project, annotation.chain.question
     correction = annotation.latest.content.correction
@@ -34,7 +34,7 @@ def add_correction(annotation: Annotation, *, follows: int, by: User | None) -> 
             "A worked example comes from an accepted annotation with no flag, whose correction has "
             "an answer and steps. Its question is in the train split, and not yet in the prompt."
         )
-    example = Example(question.text, correction.answer, correction.steps, question.choices)
+    example = WorkedExample(question.text, correction.answer, correction.steps, question.choices)
     current = current_prompt(project)
     template = current.template
     return revise_prompt(
@@ -42,6 +42,6 @@ def add_correction(annotation: Annotation, *, follows: int, by: User | None) -> 
         template=template if "{examples}" in template else f"{{examples}}\n\n{template}",
         examples=[*current.worked_examples, example],
         model_written=[example] if annotation.labelled_by == LabelledBy.MODEL else [],
-        follows=follows,
+        based_on=based_on,
         by=by,
     )

@@ -4,7 +4,7 @@ The worked examples are model-written.
 """
 
 from annotation.text.answers import AnswerKind
-from generation.prompts import Example
+from generation.prompts import WorkedExample
 
 DEFAULT_TEMPLATES: dict[AnswerKind, str] = {
     kind: f"{instruction}\n\n{{examples}}\n\nQ: {{question}}\nA:"
@@ -16,49 +16,49 @@ DEFAULT_TEMPLATES: dict[AnswerKind, str] = {
     }.items()
 }
 
-DEFAULT_EXAMPLES: dict[AnswerKind, list[Example]] = {
+DEFAULT_EXAMPLES: dict[AnswerKind, list[WorkedExample]] = {
     AnswerKind.YES_NO: [
-        Example(
+        WorkedExample(
             "Would a steel paper clip stick to a fridge magnet?",
             "yes",
             ["Steel is made mostly of iron.", "Magnets attract iron."],
         ),
-        Example(
+        WorkedExample(
             "Could Jane Austen have listened to the radio?",
             "no",
             ["Jane Austen died in 1817.", "Radio broadcasts began in the 1900s."],
         ),
-        Example(
+        WorkedExample(
             "Can you reach the capital of Iceland from Norway on foot?",
             "no",
             ["The capital of Iceland is Reykjavik.", "Iceland is an island in the Atlantic Ocean."],
         ),
-        Example(
+        WorkedExample(
             "Does the animal that gives us wool feed its young on milk?",
             "yes",
             ["Wool comes from sheep.", "Sheep are mammals.", "Mammals feed their young on milk."],
         ),
     ],
     AnswerKind.CHOICE: [
-        Example(
+        WorkedExample(
             "Which language is most useful in the city of the Colosseum?",
             "Italian",
             ["The Colosseum is in Rome.", "People in Rome speak Italian."],
             ["Greek", "Italian", "Dutch"],
         ),
-        Example(
+        WorkedExample(
             "Which of these would a hungry panda choose?",
             "bamboo",
             ["A hungry animal looks for its usual food.", "Pandas live on bamboo."],
             ["bamboo", "seaweed", "cheese"],
         ),
-        Example(
+        WorkedExample(
             "What season is it in Sydney at Christmas?",
             "summer",
             ["Christmas is in December.", "December is a summer month in Australia."],
             ["winter", "spring", "autumn", "summer"],
         ),
-        Example(
+        WorkedExample(
             "Which of these still works in a power cut?",
             "a candle",
             ["There is no electricity in a power cut.", "A candle burns wax for its light."],
@@ -66,44 +66,44 @@ DEFAULT_EXAMPLES: dict[AnswerKind, list[Example]] = {
         ),
     ],
     AnswerKind.NUMBER: [
-        Example(
+        WorkedExample(
             "How many wheels do four tricycles have?",
             "12",
             ["A tricycle has 3 wheels.", "Four tricycles have 4 * 3 = 12 wheels."],
         ),
-        Example(
+        WorkedExample(
             "Ines buys two dozen eggs and breaks 5. How many whole eggs are left?",
             "19",
             ["Two dozen eggs are 2 * 12 = 24 eggs.", "That leaves 24 - 5 = 19 eggs."],
         ),
-        Example(
+        WorkedExample(
             "A film lasts two hours and 15 minutes. How many minutes is that?",
             "135",
             ["Two hours are 2 * 60 = 120 minutes.", "The film lasts 120 + 15 = 135 minutes."],
         ),
-        Example(
+        WorkedExample(
             "Three friends share a bill of $40 and a tip of $8. How many dollars does each pay?",
             "16",
             ["The total is 40 + 8 = 48 dollars.", "Each friend pays 48 / 3 = 16 dollars."],
         ),
     ],
     AnswerKind.TEXT: [
-        Example(
+        WorkedExample(
             "What is the capital of the country where Machu Picchu stands?",
             "Lima",
             ["Machu Picchu is in Peru.", "The capital of Peru is Lima."],
         ),
-        Example(
+        WorkedExample(
             "In which language did the author of Don Quixote write?",
             "Spanish",
             ["Don Quixote is by Miguel de Cervantes.", "Cervantes wrote in Spanish."],
         ),
-        Example(
+        WorkedExample(
             "Which insect makes the food that Winnie-the-Pooh loves most?",
             "the bee",
             ["Winnie-the-Pooh loves honey.", "Honey is made by bees."],
         ),
-        Example(
+        WorkedExample(
             "Into which sea does the river that runs through London flow?",
             "the North Sea",
             ["The Thames runs through London.", "The Thames flows into the North Sea."],

@@ -29,7 +29,7 @@ def store_folder(local: Path, folder: str) -> None:
 
 
 def stored_keys(folder: str) -> list[str]:
-    """None for a folder that is not there, which a bucket cannot tell from an empty one."""
+    """Empty for a folder that is not there, which a bucket cannot tell from an empty one."""
     try:
         _, names = default_storage.listdir(folder)
     except FileNotFoundError:

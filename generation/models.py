@@ -10,7 +10,7 @@ from annotation.projects.models import Project
 from annotation.questions.models import Chain, LabelledBy, Question
 from annotation.rounds.models import between
 from generation.config import GenerationConfig
-from generation.prompts import Example
+from generation.prompts import WorkedExample
 from jobs.models import Job
 
 
@@ -21,7 +21,7 @@ class Prompt(models.Model):
     version = models.PositiveIntegerField()
     answer_kind = models.CharField(max_length=10, help_text="The project's, when it was written.")
     template = models.TextField()
-    examples = models.JSONField(default=list, help_text="Each an Example, with `labelled_by`.")
+    examples = models.JSONField(default=list, help_text="Each a WorkedExample, with `labelled_by`.")
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -35,12 +35,12 @@ class Prompt(models.Model):
         return reverse("prompt_version", args=[self.project.slug, self.version])
 
     @property
-    def worked_examples(self) -> list[Example]:
-        names = [field.name for field in fields(Example)]
-        return [Example(**{name: stored[name] for name in names}) for stored in self.examples]
+    def worked_examples(self) -> list[WorkedExample]:
+        names = [field.name for field in fields(WorkedExample)]
+        return [WorkedExample(**{name: stored[name] for name in names}) for stored in self.examples]
 
     @property
-    def model_written(self) -> list[Example]:
+    def model_written(self) -> list[WorkedExample]:
         pairs = zip(self.worked_examples, self.examples, strict=True)
         return [example for example, stored in pairs if stored["labelled_by"] == LabelledBy.MODEL]
 

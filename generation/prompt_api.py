@@ -16,7 +16,7 @@ from generation.corrections import add_correction
 from generation.models import Prompt
 from generation.prompt_forms import LONGEST_TEXT, ExampleForm, as_initial
 from generation.prompt_versions import current_prompt, revise_prompt
-from generation.prompts import MOST_EXAMPLES, Example
+from generation.prompts import MOST_EXAMPLES, WorkedExample
 
 
 class WorkedExampleSerializer(Serializer):
@@ -26,7 +26,7 @@ class WorkedExampleSerializer(Serializer):
     answer = serializers.CharField()
     labelled_by = serializers.CharField(required=False, help_text="Ignored in a request.")
 
-    def validate(self, given: dict[str, Any]) -> Example:
+    def validate(self, given: dict[str, Any]) -> WorkedExample:
         """By the page's form."""
         form = ExampleForm(as_initial(given), kind=self.context["view"].project.kind)
         if given["choices"] and "choices" not in form.fields:
@@ -41,7 +41,7 @@ class PromptSerializer(ModelSerializer[Prompt]):
         max_length=LONGEST_TEXT, help_text="With `{question}`, and `{examples}` if there are any."
     )
     examples = serializers.ListField(child=WorkedExampleSerializer(), max_length=MOST_EXAMPLES)
-    based_on = Whole(source="follows", write_only=True, help_text="The version that you edited.")
+    based_on = Whole(write_only=True, help_text="The version that you edited.")
     created_by = Username()
 
     class Meta:
@@ -52,7 +52,7 @@ class PromptSerializer(ModelSerializer[Prompt]):
 
 class FromCorrectionSerializer(Serializer):
     annotation = InProject(queryset=Annotation.objects.all())
-    based_on = Whole(source="follows", help_text="The version that you add it to.")
+    based_on = Whole(help_text="The version that you add it to.")
 
 
 class Prompts(ListModelMixin, RetrieveModelMixin, ProjectViewSet):

@@ -4,7 +4,7 @@ from django import forms
 
 from annotation.projects.models import ANSWER_KINDS
 from annotation.text.answers import AnswerKind, read_answer
-from generation.prompts import MOST_EXAMPLES, Example
+from generation.prompts import MOST_EXAMPLES, WorkedExample
 
 LONGEST_TEXT = 10_000
 
@@ -25,12 +25,12 @@ class TemplateForm(forms.Form):
         rows=7,
         help_text="{examples} stands for the worked examples, and {question} for the question.",
     )
-    follows = forms.IntegerField(widget=forms.HiddenInput)
+    based_on = forms.IntegerField(widget=forms.HiddenInput)
 
 
 class CorrectionForm(forms.Form):
     annotation = forms.IntegerField(min_value=1, max_value=2**62)
-    follows = forms.IntegerField()
+    based_on = forms.IntegerField()
 
 
 class ExampleForm(forms.Form):
@@ -51,7 +51,7 @@ class ExampleForm(forms.Form):
         choices = _lines(self.cleaned_data.get("choices", ""))
         if answer := read_answer(self.cleaned_data["answer"], self.kind, choices):
             steps = _lines(self.cleaned_data["steps"])
-            self.example = Example(self.cleaned_data["question"], answer, steps, choices)
+            self.example = WorkedExample(self.cleaned_data["question"], answer, steps, choices)
         else:
             kind = ANSWER_KINDS[self.kind].lower()
             self.add_error("answer", f"In this project an answer is {kind}.")
@@ -64,7 +64,7 @@ class BaseExampleFormSet(forms.BaseFormSet):  # type: ignore[type-arg]
             removal.label = "Remove this example"
 
     @property
-    def examples(self) -> list[Example]:
+    def examples(self) -> list[WorkedExample]:
         kept = (form for form in self if form.cleaned_data and form not in self.deleted_forms)
         return [form.example for form in kept]
 

@@ -12,7 +12,7 @@ from annotation.questions.models import LabelledBy, Split
 from annotation.text.fingerprints import question_fingerprint
 from generation.default_prompts import DEFAULT_EXAMPLES, DEFAULT_TEMPLATES
 from generation.models import Prompt
-from generation.prompts import MOST_EXAMPLES, Example
+from generation.prompts import MOST_EXAMPLES, WorkedExample
 
 
 def current_prompt(project: Project) -> Prompt:
@@ -43,18 +43,18 @@ def revise_prompt(
     *,
     project: Project,
     template: str,
-    examples: Sequence[Example],
-    model_written: Collection[Example] = (),
-    follows: int,
+    examples: Sequence[WorkedExample],
+    model_written: Collection[WorkedExample] = (),
+    based_on: int,
     by: User | None,
 ) -> Prompt:
-    """Store the version after `follows`, unless it would say the same."""
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    """Store the version after `based_on`, unless it would say the same."""
+    project.lock()
     _check(project, template, examples)
     current = current_prompt(project)
     if (template, list(examples)) == (current.template, current.worked_examples):
         return current
-    if current.version != follows:
+    if current.version != based_on:
         raise Refusal(
             f"Someone saved version {current.version} while you were editing. "
             "Copy what you wrote, then open this page again."
@@ -71,7 +71,7 @@ def revise_prompt(
     )
 
 
-def _check(project: Project, template: str, examples: Sequence[Example]) -> None:
+def _check(project: Project, template: str, examples: Sequence[WorkedExample]) -> None:
     if "{question}" not in template:
         raise Refusal("The template needs {question}, at the place where the question goes.")
     if examples and "{examples}" not in template:
@@ -88,7 +88,7 @@ def _check(project: Project, template: str, examples: Sequence[Example]) -> None
 
 
 def _labelled(
-    examples: Sequence[Example], *, model_written: Collection[Example]
+    examples: Sequence[WorkedExample], *, model_written: Collection[WorkedExample]
 ) -> list[dict[str, object]]:
     return [
         asdict(example)

@@ -5,8 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from accounts.forms import cleaned, refusal_on
 from annotation.annotations.serializers import load_latest
 from annotation.browse.paging import page_of
-from annotation.projects.access import ProjectRequest, requires
-from annotation.projects.models import Role
+from annotation.projects.access import STAFF, ProjectRequest, requires
 from generation.corrections import add_correction, offered
 from generation.models import Prompt
 from generation.prompt_forms import CorrectionForm, ExampleFormSet, TemplateForm, as_initial
@@ -14,12 +13,12 @@ from generation.prompt_versions import current_prompt, revise_prompt
 from generation.prompts import render as render_prompt
 
 
-@requires(Role.LEAD, Role.ML)
+@requires(*STAFF)
 def prompt(request: ProjectRequest) -> HttpResponse:
     project = request.project
     current = current_prompt(project)
     form = TemplateForm(
-        request.POST or None, initial={"template": current.template, "follows": current.version}
+        request.POST or None, initial={"template": current.template, "based_on": current.version}
     )
     examples = ExampleFormSet(
         request.POST or None,
@@ -46,20 +45,20 @@ def prompt(request: ProjectRequest) -> HttpResponse:
     return render(request, "generation/prompt.html", context)
 
 
-@requires(Role.LEAD, Role.ML)
+@requires(*STAFF)
 def prompt_version(request: ProjectRequest, version: int) -> HttpResponse:
     prompt = get_object_or_404(request.project.prompts, version=version)
     context = {"prompt": prompt, "sample": _sample(prompt)}
     return render(request, "generation/prompt_version.html", context)
 
 
-@requires(Role.LEAD, Role.ML)
+@requires(*STAFF)
 def corrections(request: ProjectRequest) -> HttpResponse:
     project = request.project
     if request.method == "POST":
         given = cleaned(CorrectionForm(request.POST))
         annotation = get_object_or_404(project.annotations, pk=given["annotation"])
-        saved = add_correction(annotation, follows=given["follows"], by=request.user)
+        saved = add_correction(annotation, based_on=given["based_on"], by=request.user)
         messages.success(request, f"It is a worked example of version {saved.version}.")
         return redirect(request.get_full_path())
     page = page_of(request, offered(project).select_related("project", "chain__question"), "-pk")

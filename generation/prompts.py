@@ -21,7 +21,7 @@ _BREAKS_ANSWER = re.compile(
 
 
 @dataclass(frozen=True)
-class Example:
+class WorkedExample:
     """A worked example for a prompt."""
 
     question: str
@@ -31,7 +31,7 @@ class Example:
 
 
 def render(
-    template: str, examples: Sequence[Example], question: str, choices: Sequence[str] = ()
+    template: str, examples: Sequence[WorkedExample], question: str, choices: Sequence[str] = ()
 ) -> str:
     """Fill a template's {examples} and {question}.
 
@@ -45,8 +45,8 @@ def render(
 
 
 def others_than(
-    examples: Sequence[Example], question: str, choices: Sequence[str]
-) -> list[Example]:
+    examples: Sequence[WorkedExample], question: str, choices: Sequence[str]
+) -> list[WorkedExample]:
     """Shown its own question as an example, a model would only copy the answer."""
     own = question_fingerprint(question, choices)
     return [each for each in examples if question_fingerprint(each.question, each.choices) != own]
@@ -70,7 +70,7 @@ def write_reasons_first(answer: str, steps: Sequence[str]) -> str:
     return f"{_write_steps(steps)} So the answer is {_write_answer(answer)}.".lstrip()
 
 
-def _write_example(example: Example) -> str:
+def _write_example(example: WorkedExample) -> str:
     # Flan-T5 learned this order, and shown the other it answers without reasons.
     reply = write_reasons_first(example.answer, example.steps)
     return f"Q: {write_question(example.question, example.choices)}\nA: {reply}"

@@ -45,7 +45,7 @@ def start_generation(
     if not project.questions.exists():
         raise Refusal("This project has no questions yet. Import some first.")
     # Two starts at once would otherwise take the same questions.
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     if is_preview:
         # Those of the train split first, since a prompt is tuned by what a preview shows.
         ids = list(

@@ -4,8 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from accounts.forms import refusal_on
-from annotation.projects.access import ProjectRequest, requires
-from annotation.projects.models import Role
+from annotation.projects.access import STAFF, ProjectRequest, requires
 from generation.catalogue import usable_models
 from generation.engines.names import DEFAULT_MODEL
 from generation.forms import GenerationForm, SettingsForm
@@ -17,7 +16,7 @@ from jobs.views import control
 PAGE = 25
 
 
-@requires(Role.LEAD, Role.ML)
+@requires(*STAFF)
 def generate(request: ProjectRequest) -> HttpResponse:
     project = request.project
     form = GenerationForm(
@@ -48,7 +47,7 @@ def generate(request: ProjectRequest) -> HttpResponse:
     return render(request, "generation/generate.html", context)
 
 
-@requires(Role.LEAD, Role.ML)
+@requires(*STAFF)
 def generation(request: ProjectRequest, pk: int) -> HttpResponse:
     generation = get_object_or_404(request.project.generations.select_related("job"), pk=pk)
     if generation.is_preview and "generate" in request.POST:

@@ -15,7 +15,7 @@ from generation.fitting import most_that_fit
 from generation.folders import own_template
 from generation.looping import is_looping
 from generation.models import Generation, Item
-from generation.prompts import STOP_SEQUENCES, Example, others_than, render
+from generation.prompts import STOP_SEQUENCES, WorkedExample, others_than, render
 from generation.starting import questions_lacking
 from jobs.attempts import Attempt
 
@@ -74,7 +74,9 @@ def _sampling(generation: Generation, items: Sequence[Item]) -> Sampling | None:
     return Sampling(seed, config.temperature)
 
 
-def _fit(item: Item, engine: Engine, template: str, examples: Sequence[Example]) -> str | None:
+def _fit(
+    item: Item, engine: Engine, template: str, examples: Sequence[WorkedExample]
+) -> str | None:
     """Whatever the model will not see is noted on the item."""
     question, tokens = item.question, item.generation.config.max_new_tokens
     others = others_than(examples, question.text, question.choices)

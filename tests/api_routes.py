@@ -47,7 +47,7 @@ def busy_project(slug="trivia"):
     lead, ml = make.member(project, "lead"), make.member(project, "ml")
     annotator = make.annotator(project)
     invite(project=project, roles=["annotator"])
-    ids = _annotate(project, lead, annotator) | _start_jobs(project)
+    ids = annotate(project, lead, annotator) | _start_jobs(project)
     people = {"annotator": annotator.user, "lead": lead, "ml": ml}
     ids |= {"username": ml.username, "invitation": project.invitations.get().pk}
     ids["person"] = ml.pk
@@ -55,7 +55,7 @@ def busy_project(slug="trivia"):
     return SimpleNamespace(project=project, people=people, ids=ids)
 
 
-def _annotate(project, lead, annotator):
+def annotate(project, lead, annotator):
     pilot = make.open_round(project, 2, kind="pilot")
     pinned, accepted = make.submitted(annotator), make.submitted(annotator)
     move(pilot, Round.State.CLOSED)
@@ -104,7 +104,7 @@ def _start_jobs(project):
     make.question(project, split="test")
     default_storage.save(f"{run.folder}/config.json", ContentFile(b"{}"))
     evaluation = start_evaluation(run=run, by=None)
-    with patch("training.evaluation.reasoners.engine_for", return_value=ScriptedEngine()):
+    with patch("training.evaluation.loading.engine_for", return_value=ScriptedEngine()):
         work_through(evaluation.job)
     return {
         "import": imported.pk,

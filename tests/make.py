@@ -15,7 +15,7 @@ from annotation.editor.drafts import Save
 from annotation.editor.queue import next_for
 from annotation.editor.submitting import submit
 from annotation.gold.vouching import make_gold
-from annotation.projects.creating import create_project
+from annotation.projects.saving import create_project
 from annotation.projects.team import add_roles
 from annotation.questions.models import Chain, Question
 from annotation.questions.storing import add_chains, add_questions

@@ -9,7 +9,8 @@ import tempfile
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import psutil
 from django.conf import settings
@@ -17,6 +18,7 @@ from django.db import connection
 
 # Only a test that is about to fail waits this long.
 PATIENCE_SECONDS = 120
+CHAINMARK = (sys.executable, "-P", "-m", "chainmark")
 
 
 def shared_site():
@@ -63,14 +65,29 @@ def free_ports(count):
         return [each.getsockname()[1] for each in sockets]
 
 
+class Visitor:
+    """Enough of a browser to keep cookies and fill in a form."""
+
+    def __init__(self):
+        self._opener = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+
+    def get(self, url, body=None):
+        with self._opener.open(url, body, timeout=PATIENCE_SECONDS) as reply:
+            return reply.read().decode()
+
+    def submit(self, url, fields):
+        token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', self.get(url))[1]
+        return self.get(url, urlencode(fields | {"csrfmiddlewaretoken": token}).encode())
+
+
 class Running:
     """A `chainmark` command in progress. Leaving the `with` block ends it."""
 
-    def __init__(self, *arguments, folder, environment):
+    def __init__(self, *arguments, folder, environment, program=CHAINMARK):
         self._output = Path(tempfile.mkdtemp(dir=folder)) / "output"
         with self._output.open("w") as output:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "chainmark", *arguments],
+                [*program, *arguments],
                 env=os.environ | environment,
                 cwd=folder,
                 stdout=output,

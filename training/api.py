@@ -11,7 +11,8 @@ from rest_framework.response import Response
 
 from accounts.api.serializers import ModelSerializer, Serializer, Whole
 from annotation.browse.api_filters import BY_JOB
-from annotation.projects.api_access import ML, InProject, ProjectViewSet
+from annotation.projects.access import ML
+from annotation.projects.api_access import InProject, ProjectViewSet
 from annotation.snapshots.models import Snapshot
 from generation.api import MODEL_HELP
 from generation.config_forms import api_fields

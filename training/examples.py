@@ -15,6 +15,7 @@ from enum import StrEnum
 
 from annotation.annotations.content import Error
 from annotation.formats.records import AnnotationRecord, ChainRecord, Record
+from annotation.text.steps import step_name
 from generation.prompts import render, write_chain, write_question, write_reasons_first
 from training.config import Recipe
 
@@ -190,7 +191,7 @@ def _write_descriptions(errors: Sequence[Error]) -> str:
 
 
 def _write_description(error: Error) -> str:
-    places = " and ".join(f"step {step}" if step else "the answer" for step in error.steps)
+    places = " and ".join(map(step_name, error.steps))
     description = _one_line(error.description)
     return f"In {places}: {description}" if places else description
 

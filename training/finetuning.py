@@ -12,9 +12,10 @@ from transformers import DataCollatorForSeq2Seq, PrinterCallback, TrainingArgume
 from transformers.integrations import get_reporting_integration_callbacks
 
 from accounts.refusal import Refusal
+from annotation.text.counts import gigabytes
 from generation import hardware
 from generation.catalogue import UsableModel
-from generation.checkpoints import Checkpoint
+from generation.model_files import ModelFiles
 from training import adapting
 from training.batching import by_length, training_order
 from training.config import TrainingConfig
@@ -31,12 +32,12 @@ WARM_UP = 0.1
 def memory_for(model: UsableModel, config: TrainingConfig) -> tuple[int, int]:
     """What a run would take here, and what there is. Only the model's config is downloaded."""
     device = hardware.best_device()
-    needed = memory_to_train(Checkpoint(model).size, config, has_bf16=hardware.has_bf16(device))
+    needed = memory_to_train(ModelFiles(model).size, config, has_bf16=hardware.has_bf16(device))
     return needed, hardware.memory_of(device)
 
 
 class FineTuning:
-    def __init__(self, base: Checkpoint, config: TrainingConfig, *, seed: int) -> None:
+    def __init__(self, base: ModelFiles, config: TrainingConfig, *, seed: int) -> None:
         self.base, self.config, self.seed = base, config, seed
         self.device = hardware.best_device()
         self.uses_bf16 = hardware.has_bf16(self.device)
@@ -117,8 +118,8 @@ class FineTuning:
         if self.memory > (memory := hardware.memory_of(self.device)):
             raise Refusal(
                 f"There is too little memory to train {self.base.name}. It needs about "
-                f"{self.memory / 1e9:,.1f} GB, and {hardware.named(self.device)} has "
-                f"{memory / 1e9:,.1f} GB. LoRA, gradient checkpointing, a smaller batch and a "
+                f"{gigabytes(self.memory)}, and {hardware.named(self.device)} has "
+                f"{gigabytes(memory)}. LoRA, gradient checkpointing, a smaller batch and a "
                 "smaller model each need less."
             )
 

@@ -14,7 +14,7 @@ from accelerate.utils import broadcast_object_list
 
 from generation import hardware
 from generation.catalogue import UsableModel
-from generation.checkpoints import Checkpoint
+from generation.model_files import ModelFiles
 from training.config import TrainingConfig
 from training.encoding import Example
 from training.finetuning import FineTuning
@@ -40,7 +40,7 @@ def lead(orders: Orders) -> None:
 
 def follow() -> None:
     orders = _exchange(None)
-    base = Checkpoint(UsableModel(str(orders.base), local_folder=orders.base))
+    base = ModelFiles(UsableModel(str(orders.base), local_folder=orders.base))
     tuning = FineTuning(base, orders.config, seed=orders.seed)
     tuning.train(orders.examples, orders.validation, orders.folder, None)
 

@@ -161,7 +161,7 @@ class Trial(models.Model):
     chain = models.ForeignKey(Chain, models.CASCADE, null=True, related_name="+")
     is_validation = models.BooleanField(default=False)
     expected = models.TextField()
-    outputs = models.JSONField(default=dict, help_text="A `scoring.Output` for each method.")
+    outputs = models.JSONField(default=dict, help_text="A `figures.Output` for each method.")
 
     objects = TrialQuerySet.as_manager()
 

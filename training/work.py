@@ -9,13 +9,13 @@ from accounts.refusal import Refusal
 from annotation.formats.records import Record
 from annotation.questions.holding_out import claim_for_training
 from annotation.snapshots.freezing import freeze
-from annotation.text.counts import counted
+from annotation.text.counts import counted, gigabytes
 from annotation.text.fingerprints import question_fingerprint
 from generation import hardware
 from generation.catalogue import add_trained_model, find_model
-from generation.checkpoints import Checkpoint, unknown_characters
 from generation.engines.loading import unload
 from generation.folders import delete_folder, store_folder, write_notes
+from generation.model_files import ModelFiles, unknown_characters
 from jobs.attempts import Attempt, Superseded
 from training import launching, workspace
 from training.card import write_card
@@ -55,7 +55,7 @@ def _load(attempt: Attempt, run: Run) -> FineTuning:
     attempt.report(0, 0)
     # This process may still hold the model of a generation.
     unload()
-    base = Checkpoint(find_model(run.project, run.base_model, revision=run.base_revision))
+    base = ModelFiles(find_model(run.project, run.base_model, revision=run.base_revision))
     tuning = FineTuning(base, run.config, seed=run.seed)
 
     attempt.check()
@@ -71,7 +71,7 @@ def _load(attempt: Attempt, run: Run) -> FineTuning:
     run.base_revision, run.hardware = base.commit or "", computing
     run.memory_estimate = tuning.memory
     run.save(update_fields=["base_revision", "hardware", "memory_estimate"])
-    attempt.log(f"It should take up to {tuning.memory / 1e9:,.1f} GB of memory.")
+    attempt.log(f"It should take up to {gigabytes(tuning.memory)} of memory.")
     return tuning
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from accounts.refusal import Refusal
-from annotation.annotations.checks import Check, Finding
+from annotation.annotations.checks import Case, Check, Finding, run_checks
 from annotation.annotations.content import Content, Correction, Error
 from annotation.annotations.models import Annotation
 from annotation.projects.models import Project
@@ -34,6 +34,12 @@ class Problem:
     part: str
     advice: str
     blocks: bool = True
+
+
+class NotReady(Refusal):
+    def __init__(self, problems: list[Problem]) -> None:
+        super().__init__(" ".join(problem.advice for problem in problems))
+        self.problems = problems
 
 
 def one_line(text: str) -> str:
@@ -66,7 +72,22 @@ def content_of(work: Work, project: Project, chain: Chain) -> Content:
     )
 
 
-def retired_types(work: Work, project: Project, earlier: Annotation | None) -> list[Problem]:
+def checked_flags(
+    work: Work,
+    case: Case,
+    project: Project,
+    *,
+    earlier: Annotation | None,
+    confirmed: Collection[str],
+) -> list[str]:
+    """The flags with which the work may be stored. The reference never holds it up."""
+    findings = run_checks(case)
+    if problems := _retired_types(work, project, earlier) or _problems(work, findings, confirmed):
+        raise NotReady(problems)
+    return [check.id for check in findings]
+
+
+def _retired_types(work: Work, project: Project, earlier: Annotation | None) -> list[Problem]:
     """A retired type may stay in an annotation that has it, but cannot enter one."""
     marked = [project.types[key] for key in work.error_types]
     return [
@@ -76,10 +97,10 @@ def retired_types(work: Work, project: Project, earlier: Annotation | None) -> l
     ]
 
 
-def problems_of(
+def _problems(
     work: Work, findings: dict[Check, Finding], confirmed: Collection[str]
 ) -> list[Problem]:
-    """What must be put right, or failing that what must be confirmed. Never the reference."""
+    """What must be put right, or failing that what must be confirmed."""
     problems = [
         Problem(check.id, check.part, finding.advice, finding.blocks)
         for check, finding in findings.items()

@@ -9,9 +9,11 @@ from rest_framework.response import Response
 
 from accounts.api.views import SerializerClass
 from accounts.models import Token
+from annotation.annotations.entering import NotReady
 from annotation.annotations.models import State
 from annotation.annotations.serializers import DisputeSerializer, load_latest
 from annotation.browse.filters import OneOf
+from annotation.editor.api_problems import ReportsProblems
 from annotation.editor.drafts import Save, Stale, drafts_of, save_draft
 from annotation.editor.models import Draft
 from annotation.editor.queue import next_for
@@ -23,9 +25,8 @@ from annotation.editor.serializers import (
     SubmitSerializer,
 )
 from annotation.editor.submitting import dispute, skip, submit
-from annotation.projects.api_access import ANNOTATORS, ProjectViewSet
-from annotation.review.api_problems import ReportsProblems
-from annotation.review.verdicts import NotReady
+from annotation.projects.access import ANNOTATORS
+from annotation.projects.api_access import ProjectViewSet
 from annotation.rounds.idling import why_idle
 from annotation.rounds.serializers import SkipSerializer
 

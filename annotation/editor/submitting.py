@@ -9,9 +9,9 @@ from django.db.models import QuerySet
 
 from accounts.models import User
 from accounts.refusal import Refusal
-from annotation.annotations.checks import REFERENCE_CHECKS, run_checks
+from annotation.annotations.checks import REFERENCE_CHECKS
 from annotation.annotations.content import Content
-from annotation.annotations.entering import Problem, content_of, problems_of, retired_types
+from annotation.annotations.entering import NotReady, Problem, checked_flags, content_of
 from annotation.annotations.models import Annotation, Dispute, Revision, State
 from annotation.annotations.writing import add_annotations, add_revision, case_of, new_revision
 from annotation.editor.drafts import Save, is_current, lock_draft, save_draft, take
@@ -61,14 +61,16 @@ def _submit(project: Project, user: User, key: UUID, save: Save, *, go_on: bool)
     else:
         take(draft, save)
         case = case_of(project, draft.chain, content, _earlier_descriptions(draft, content))
-        findings = run_checks(case)
-        retired = retired_types(save.work, project, draft.annotation)
-        if problems := retired or problems_of(save.work, findings, save.confirmed):
+        try:
+            flags = checked_flags(
+                save.work, case, project, earlier=draft.annotation, confirmed=save.confirmed
+            )
+        except NotReady as not_ready:
             draft.save()
-            return Outcome(draft, problems)
+            return Outcome(draft, not_ready.problems)
         revision = new_revision(
             content,
-            flags=(check.id for check in findings),
+            flags=flags,
             author=user,
             saw_reference=draft.saw_reference,
             active_ms=draft.active_ms,

@@ -18,7 +18,8 @@ from annotation.gold.serializers import (
     ResultSerializer,
 )
 from annotation.gold.vouching import make_gold, retire_gold
-from annotation.projects.api_access import ANNOTATORS, LEADS, ProjectViewSet
+from annotation.projects.access import ANNOTATORS, LEADS
+from annotation.projects.api_access import ProjectViewSet
 
 
 class GoldItems(ListModelMixin, ProjectViewSet):

@@ -13,7 +13,8 @@ from accounts.api.serializers import ModelSerializer, Username, Whole
 from annotation.annotations.serializers import ShownWorkSerializer
 from annotation.guidelines.models import Example, Guidelines
 from annotation.guidelines.publishing import mark_read, publish, unpin
-from annotation.projects.api_access import ANNOTATORS, LEADS, ProjectViewSet
+from annotation.projects.access import ANNOTATORS, LEADS
+from annotation.projects.api_access import ProjectViewSet
 
 
 class ExampleSerializer(ModelSerializer[Example]):

@@ -56,7 +56,7 @@ def mark_read(annotator: Annotator, number: int) -> None:
 
 
 def _lock(project: Project) -> Guidelines:
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     return project.guidelines.latest()
 
 

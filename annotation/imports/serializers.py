@@ -1,4 +1,4 @@
-from typing import Any, get_args
+from typing import Any
 
 from pydantic_core import from_json
 from rest_framework import serializers
@@ -37,7 +37,7 @@ class UploadSerializer(Serializer):
     )
     encoding = serializers.CharField(required=False, help_text="By default it is detected.")
     sheet = serializers.CharField(required=False, trim_whitespace=False)
-    decimal_mark = serializers.ChoiceField(get_args(DecimalMark), required=False)
+    decimal_mark = serializers.ChoiceField([mark.value for mark in DecimalMark], required=False)
 
 
 class ReportSerializer(Serializer):

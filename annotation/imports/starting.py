@@ -8,8 +8,8 @@ from accounts.refusal import Refusal
 from annotation.imports.models import Import, Upload
 from annotation.imports.options import AS_IN_THE_FILE, Options
 from annotation.imports.uploads import discard, keep_upload
-from annotation.projects.creating import check_slug
 from annotation.projects.models import Project
+from annotation.projects.saving import check_slug
 from jobs.lifecycle import start_job
 from jobs.models import Queue
 

@@ -20,7 +20,7 @@ from annotation.questions.storing import add_chains, add_questions, complete_que
 @transaction.atomic
 def store(project: Project, batch: Sequence[Passed]) -> None:
     # Two imports at once would each find the same question to be new.
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     _store_error_types(project, batch)
     questions = _store_questions(project, batch)
     chains = [

@@ -7,8 +7,7 @@ from annotation.imports.forms import HoldOutForm, OptionsForm, UploadForm, query
 from annotation.imports.previewing import preview_of
 from annotation.imports.starting import start_import
 from annotation.imports.uploads import keep_upload
-from annotation.projects.access import ProjectRequest, requires
-from annotation.projects.models import Role
+from annotation.projects.access import STAFF, ProjectRequest, requires
 from annotation.questions.holding_out import hold_out
 from annotation.questions.leaks import leaked_ids
 from annotation.questions.models import Split
@@ -18,7 +17,7 @@ from jobs.views import control
 RECENT_IMPORTS = 20
 
 
-@requires(Role.LEAD, Role.ML)
+@requires(*STAFF)
 def upload(request: ProjectRequest) -> HttpResponse:
     form = UploadForm(request.POST or None, request.FILES or None)
     if form.is_valid():
@@ -29,7 +28,7 @@ def upload(request: ProjectRequest) -> HttpResponse:
     return render(request, "imports/upload.html", {"form": form, "imports": imports})
 
 
-@requires(Role.LEAD, Role.ML)
+@requires(*STAFF)
 def preview(request: ProjectRequest, pk: int) -> HttpResponse:
     kept = request.project.uploads.filter(pk=pk).first()
     if kept is None:
@@ -50,7 +49,7 @@ def preview(request: ProjectRequest, pk: int) -> HttpResponse:
     return render(request, "imports/preview.html", context)
 
 
-@requires(Role.LEAD, Role.ML)
+@requires(*STAFF)
 def job(request: ProjectRequest, pk: int) -> HttpResponse:
     started = get_object_or_404(request.project.imports.select_related("job"), pk=pk)
     if request.method == "POST":
@@ -60,7 +59,7 @@ def job(request: ProjectRequest, pk: int) -> HttpResponse:
     return render(request, "imports/job.html", context | {"query": query_of(started.options)})
 
 
-@requires(Role.LEAD, Role.ML)
+@requires(*STAFF)
 def holding_out(request: ProjectRequest) -> HttpResponse:
     project, form = request.project, HoldOutForm(request.POST or None)
     if form.is_valid():

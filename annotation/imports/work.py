@@ -11,8 +11,8 @@ from annotation.imports.storing import store
 from annotation.imports.survey import Survey, open_source
 from annotation.imports.uploads import KEPT_FOR, discard
 from annotation.inserting import renew_statistics
-from annotation.projects.creating import create_project
 from annotation.projects.models import Project
+from annotation.projects.saving import create_project
 from annotation.questions.models import Chain, Question
 from annotation.text.counts import counted
 from jobs.attempts import Attempt

@@ -3,7 +3,8 @@ from rest_framework.mixins import ListModelMixin
 from accounts.api.serializers import ModelSerializer, Username
 from accounts.api.views import AdminViewSet
 from annotation.log.models import Event
-from annotation.projects.api_access import LEADS, ProjectViewSet
+from annotation.projects.access import LEADS
+from annotation.projects.api_access import ProjectViewSet
 
 
 class EventSerializer(ModelSerializer[Event]):

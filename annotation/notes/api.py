@@ -15,7 +15,8 @@ from annotation.notes.reading import mark_read, visible_notes
 from annotation.notes.reports import draft_reports
 from annotation.notes.sending import discard_draft, reply, send_note
 from annotation.notes.serializers import NoteSerializer, ReportsSerializer, TextSerializer
-from annotation.projects.api_access import ANNOTATORS, LEADS, ProjectViewSet
+from annotation.projects.access import ANNOTATORS, LEADS
+from annotation.projects.api_access import ProjectViewSet
 from annotation.projects.models import Role
 
 # What a note's subject is made of. A reply's is made of its parent's.

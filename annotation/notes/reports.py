@@ -13,7 +13,7 @@ from annotation.annotations.models import COUNTING, Annotation
 from annotation.notes.models import Note
 from annotation.notes.sending import with_an_inbox
 from annotation.quality.figures import Figures, renew_figures
-from annotation.quality.records import Record
+from annotation.quality.scorecards import Scorecard
 from annotation.quality.shares import Share
 from annotation.review.models import Review, Verdict
 from annotation.rounds.models import Round
@@ -41,20 +41,20 @@ def draft_reports(round: Round) -> list[Note]:
     )
     figures, reachable = renew_figures(round), with_an_inbox(round.project).in_bulk()
     reports = []
-    for record in figures.records:
-        if record.annotator in reachable and record.done:
+    for scorecard in figures.scorecards:
+        if scorecard.annotator in reachable and scorecard.done:
             report, _ = round.notes.update_or_create(
                 project=round.project,
-                annotator=reachable[record.annotator],
+                annotator=reachable[scorecard.annotator],
                 is_draft=True,
-                defaults={"text": "\n\n".join(_paragraphs(round, record, figures))},
+                defaults={"text": "\n\n".join(_paragraphs(round, scorecard, figures))},
             )
             reports.append(report)
     return reports
 
 
-def _paragraphs(round: Round, record: Record, team: Figures) -> Iterator[str]:
-    own = round.annotations.filter(annotator=record.annotator)
+def _paragraphs(round: Round, scorecard: Scorecard, team: Figures) -> Iterator[str]:
+    own = round.annotations.filter(annotator=scorecard.annotator)
     hidden = frozenset() if round.project.reveals_reference else REFERENCE_CHECKS
     flags = {
         annotation: [flag for flag in annotation.flags if flag not in hidden]
@@ -67,7 +67,7 @@ def _paragraphs(round: Round, record: Record, team: Figures) -> Iterator[str]:
     )
 
     yield f"Thank you for your work in {round}."
-    yield _listed("Your figures:", list(_figures(record, team, flags)))
+    yield _listed("Your figures:", list(_figures(scorecard, team, flags)))
     # In a small team, its shares would show a peer's work.
     if round.state == Round.State.CLOSED and (habits := list(_habits(round, team, flags))):
         yield _listed("Where you differ from the team:", habits)
@@ -83,15 +83,15 @@ def _paragraphs(round: Round, record: Record, team: Figures) -> Iterator[str]:
         yield _listed("To look at again:", lessons[:EXAMPLES])
 
 
-def _figures(record: Record, team: Figures, flags: Flags) -> Iterator[str]:
-    yield f"You annotated {counted(record.done, 'chain')} and skipped {record.skipped}."
-    if record.median_ms:
-        own, theirs = minutes(record.median_ms), minutes(team.median_ms)
+def _figures(scorecard: Scorecard, team: Figures, flags: Flags) -> Iterator[str]:
+    yield f"You annotated {counted(scorecard.done, 'chain')} and skipped {scorecard.skipped}."
+    if scorecard.median_ms:
+        own, theirs = minutes(scorecard.median_ms), minutes(team.median_ms)
         yield f"Your median time was {own}; the team's was {theirs}."
-    if record.accepted.whole:
-        yield f"Of those reviewed, {record.accepted} were accepted as they were."
-    if record.gold.whole >= FEWEST_GOLD:
-        yield f"You agreed with {record.gold} gold items."
+    if scorecard.accepted.whole:
+        yield f"Of those reviewed, {scorecard.accepted} were accepted as they were."
+    if scorecard.gold.whole >= FEWEST_GOLD:
+        yield f"You agreed with {scorecard.gold} gold items."
     yield f"{Share.of(flags.values())} failed a check."
 
 

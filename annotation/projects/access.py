@@ -1,6 +1,6 @@
 """The one gate in front of every page of a project."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from typing import Any, cast
 
@@ -9,13 +9,13 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django_htmx.middleware import HtmxDetails
 
+from accounts.admins import View
 from accounts.models import User
 from annotation.prepared import prepared
 from annotation.projects.models import Membership, Project, Role
 
-View = Callable[..., HttpResponseBase]
-
-STAFF = {Role.LEAD, Role.ML}
+ANNOTATORS, LEADS, ML = {Role.ANNOTATOR}, {Role.LEAD}, {Role.ML}
+STAFF, EVERYONE = LEADS | ML, set(Role)
 
 
 class ProjectRequest(HttpRequest):
@@ -50,6 +50,11 @@ def roles_in(project: Project, user: User) -> set[Role]:
     return held | STAFF if user.is_superuser else held
 
 
+def needs_one_of(roles: Collection[Role]) -> str:
+    names = " or ".join(f"“{role.label}”" for role in Role if role in roles)
+    return f"This needs the role {names} in this project."
+
+
 def requires(*roles: Role) -> Callable[[View], View]:
     """Admit those who hold any of these roles. To outsiders, the project does not exist."""
 
@@ -60,9 +65,8 @@ def requires(*roles: Role) -> Callable[[View], View]:
             if not (project and (held := roles_in(project, request.user))):
                 raise Http404
             request.project, request.roles = project, held
-            if request.roles.isdisjoint(roles):
-                names = " or ".join(f"“{role.label}”" for role in roles)
-                raise PermissionDenied(f"This page needs the role {names} in this project.")
+            if held.isdisjoint(roles):
+                raise PermissionDenied(needs_one_of(roles))
             return view(request, **arguments)
 
         return guarded

@@ -13,11 +13,11 @@ from accounts.admins import ONLY_ADMINS
 from accounts.api.paging import PAGING
 from accounts.api.serializers import refuse_unknown
 from accounts.api.views import ViewSet
-from annotation.projects.access import projects_of
-from annotation.projects.api_access import EVERYONE, LEADS, ProjectViewSet
-from annotation.projects.creating import create_project
+from annotation.projects.access import EVERYONE, LEADS, projects_of
+from annotation.projects.api_access import ProjectViewSet
 from annotation.projects.error_types import save_error_type
 from annotation.projects.models import ErrorType, Project
+from annotation.projects.saving import create_project, save_settings
 from annotation.projects.serializers import (
     ErrorTypeSerializer,
     NewProjectSerializer,
@@ -61,7 +61,7 @@ class Settings(ProjectViewSet):
 
     def partial_update(self, request: Request, **_: Any) -> Response:
         """Change its settings."""
-        self.edit(self.project).save()
+        save_settings(self.edit(self.project))
         return self.show(self.project)
 
 

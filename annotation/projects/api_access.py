@@ -15,10 +15,8 @@ from accounts.api.serializers import Whole
 from accounts.api.views import ViewSet
 from annotation.browse.api_filters import FormFilters
 from annotation.browse.filters import Filters
-from annotation.projects.access import projects_of, roles_in
+from annotation.projects.access import needs_one_of, projects_of, roles_in
 from annotation.projects.models import Project, Role
-
-EVERYONE, LEADS, ML, ANNOTATORS = set(Role), {Role.LEAD}, {Role.ML}, {Role.ANNOTATOR}
 
 
 class ProjectViewSet(ViewSet):
@@ -45,8 +43,7 @@ class ProjectViewSet(ViewSet):
         admitted = self.roles_for(request.method)
         # With no action, the reply is a 405.
         if self.action and self.roles.isdisjoint(admitted):
-            names = " or ".join(f"“{role.label}”" for role in Role if role in admitted)
-            raise PermissionDenied(f"This needs the role {names} in this project.")
+            raise PermissionDenied(needs_one_of(admitted))
 
     def get_queryset(self) -> QuerySet[Any]:
         return super().get_queryset().filter(**{self.project_path: self.project})

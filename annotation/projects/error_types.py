@@ -37,7 +37,7 @@ def add_error_type(
 @transaction.atomic
 def save_error_type(project: Project, error_type: ErrorType) -> ErrorType:
     """Add, reword or retire a type. Its key stays, so past annotations do not change."""
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     others = list(project.error_types.exclude(pk=error_type.pk))
     if error_type.name.casefold() in {other.name.casefold() for other in others} | {"no error"}:
         raise Refusal(f"There is an error type called “{error_type.name}” already.")

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from annotation.projects.models import ANSWER_KINDS, ErrorType, Project, Role
+from annotation.projects.saving import SETTINGS
 
 
 class NewProjectForm(forms.Form):
@@ -21,7 +22,7 @@ class NewProjectForm(forms.Form):
 class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Project
-        fields = ["name", "wants_subquestions", "reveals_reference"]
+        fields = SETTINGS
 
 
 class ErrorTypeForm(forms.ModelForm):  # type: ignore[type-arg]

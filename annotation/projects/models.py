@@ -50,6 +50,10 @@ class Project(models.Model):
         """The error types by key, retired ones included."""
         return {error_type.key: error_type for error_type in _error_types_of(self)}
 
+    def lock(self) -> None:
+        """Take turns with whoever else locks it, until the transaction ends."""
+        Project.objects.select_for_update(no_key=True).get(pk=self.pk)
+
     def members(self, role: Role) -> models.QuerySet[User]:
         return User.objects.filter(pk__in=self.memberships.filter(roles__has=role).values("user"))
 

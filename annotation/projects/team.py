@@ -23,7 +23,7 @@ def set_roles(
     *, project: Project, user: User, roles: Collection[str], by: User | None = None
 ) -> None:
     """Give a person exactly these roles. With none they leave, and their work stays."""
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     leads = project.memberships.filter(roles__has=Role.LEAD, user__is_active=True)
     if Role.LEAD not in roles and [lead.user_id for lead in leads] == [user.pk]:
         raise Refusal(f"{user} is the project's only lead. Make someone else a lead first.")

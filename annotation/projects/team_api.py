@@ -9,8 +9,8 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.projects.access import STAFF
-from annotation.projects.api_access import LEADS, ProjectViewSet
+from annotation.projects.access import LEADS, STAFF
+from annotation.projects.api_access import ProjectViewSet
 from annotation.projects.models import Annotator, Invitation, Membership
 from annotation.projects.serializers import (
     AnnotatorSerializer,

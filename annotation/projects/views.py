@@ -11,10 +11,10 @@ from accounts.admins import AdminRequest, admins_only
 from accounts.forms import refusal_on
 from accounts.models import User
 from annotation.projects.access import ProjectRequest, projects_of, requires
-from annotation.projects.creating import LONGEST_SLUG, create_project
 from annotation.projects.error_types import save_error_type
 from annotation.projects.forms import ErrorTypeForm, NewProjectForm, SettingsForm
 from annotation.projects.models import Project, Role
+from annotation.projects.saving import LONGEST_SLUG, create_project, save_settings
 from annotation.text.answers import AnswerKind
 
 
@@ -40,7 +40,7 @@ def project_settings(request: ProjectRequest) -> HttpResponse:
     # A copy, since a form that fails leaves its values on the instance.
     form = SettingsForm(request.POST or None, instance=Project.objects.get(pk=request.project.pk))
     if form.is_valid():
-        form.save()
+        save_settings(form.instance)
         messages.success(request, "The settings are saved.")
         return redirect(request.path)
     return render(request, "projects/settings.html", {"form": form})

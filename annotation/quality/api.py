@@ -7,8 +7,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.projects.access import STAFF
-from annotation.projects.api_access import LEADS, ProjectViewSet
+from annotation.projects.access import LEADS, STAFF
+from annotation.projects.api_access import ProjectViewSet
 from annotation.quality.counts import project_stats
 from annotation.quality.figures import figures_at_hand, renew_figures
 from annotation.quality.serializers import FiguresSerializer, StatsSerializer

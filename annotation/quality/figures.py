@@ -14,7 +14,7 @@ from django.utils import timezone
 from annotation.annotations.models import COUNTING, Dispute, Revision
 from annotation.quality.counts import Counts, count_annotations
 from annotation.quality.judgements import Agreement, Judgement, compare
-from annotation.quality.records import Record
+from annotation.quality.scorecards import Scorecard
 from annotation.quality.shares import Share
 from annotation.review.models import Review, Verdict
 from annotation.rounds.models import Purpose, Round
@@ -32,7 +32,7 @@ class Figures:
     matched_at_first: Share
     disputes: int
     median_ms: float | None
-    records: list[Record]
+    scorecards: list[Scorecard]
     made_at: datetime = field(default_factory=timezone.now)
 
 
@@ -88,11 +88,11 @@ def _work_out(round: Round) -> Figures:
         matched_at_first=Share.of(DISAGREES not in row.flags for row in blind if row.has_reference),
         disputes=Dispute.objects.filter(annotation__round=round).count(),
         median_ms=_median_ms(firsts),
-        records=_records(round, firsts),
+        scorecards=_scorecards(round, firsts),
     )
 
 
-def _records(round: Round, firsts: list[Any]) -> list[Record]:
+def _scorecards(round: Round, firsts: list[Any]) -> list[Scorecard]:
     gold = {item.chain_id: item for item in round.project.gold_items.filter(is_retired=False)}
     skips = dict(round.skips.values_list("annotator").annotate(Count("pk")))
     faults = dict(
@@ -104,7 +104,7 @@ def _records(round: Round, firsts: list[Any]) -> list[Record]:
     for row in firsts:
         work[row.annotator].append(row)
     return [
-        Record(
+        Scorecard(
             annotator=annotator,
             done=len(rows),
             skipped=skips.get(annotator, 0),

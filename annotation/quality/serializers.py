@@ -14,7 +14,7 @@ from rest_framework.fields import (
 from accounts.api.serializers import Serializer
 from annotation.quality.figures import Figures
 from annotation.quality.judgements import Agreement
-from annotation.quality.records import concerns
+from annotation.quality.scorecards import concerns
 
 
 class StatsSerializer(Serializer):
@@ -63,7 +63,7 @@ class AgreementSerializer(Serializer):
         return [{"types": types, "chains": chains} for types, chains in ranked]
 
 
-class RecordSerializer(Serializer):
+class ScorecardSerializer(Serializer):
     annotator = IntegerField()
     done = IntegerField()
     skipped = IntegerField()
@@ -87,8 +87,8 @@ class FiguresSerializer(Serializer):
     annotators = SerializerMethodField()
     made_at = DateTimeField()
 
-    @extend_schema_field(RecordSerializer(many=True))
+    @extend_schema_field(ScorecardSerializer(many=True))
     def get_annotators(self, figures: Figures) -> Any:
-        team = figures.records
-        rows = [vars(record) | {"concerns": concerns(record, team)} for record in team]
-        return RecordSerializer(rows, many=True).data
+        team = figures.scorecards
+        rows = [vars(scorecard) | {"concerns": concerns(scorecard, team)} for scorecard in team]
+        return ScorecardSerializer(rows, many=True).data

@@ -7,7 +7,7 @@ from django.db.models.functions import Coalesce
 
 from annotation.notes.models import Receipt
 from annotation.projects.models import Annotator, Role
-from annotation.quality.records import Record, concerns
+from annotation.quality.scorecards import Scorecard, concerns
 from annotation.quality.shares import Share
 from annotation.rounds.models import Round
 
@@ -15,19 +15,19 @@ from annotation.rounds.models import Round
 @dataclass(frozen=True)
 class Row:
     annotator: Annotator
-    record: Record
+    scorecard: Scorecard
     concerns: dict[str, str]
     # Of all the notes that they have had in the project. A new reply makes one unread again.
     notes_read: Share
     is_member: bool
 
 
-def team_rows(round: Round, records: list[Record]) -> list[Row]:
+def team_rows(round: Round, scorecards: list[Scorecard]) -> list[Row]:
     """Whoever has worked in the round, and whoever in its team has yet to."""
     project = round.project
     members = set(project.members(Role.ANNOTATOR).values_list("pk", flat=True))
     named = set(round.team.values_list("pk", flat=True))
-    worked = {record.annotator: record for record in records}
+    worked = {scorecard.annotator: scorecard for scorecard in scorecards}
     to_them = Q(note__annotator=None) | Q(note__annotator__user=F("user"))
     receipts = Receipt.objects.filter(to_them, note__project=project).values_list("user")
     thread = Coalesce("note__parent", "note")
@@ -43,7 +43,9 @@ def team_rows(round: Round, records: list[Record]) -> list[Row]:
         if annotator.pk in worked or (
             is_member and (round.is_for_everyone or annotator.pk in named)
         ):
-            record = worked.get(annotator.pk) or Record(annotator.pk)
+            scorecard = worked.get(annotator.pk) or Scorecard(annotator.pk)
             notes_read = read.get(annotator.user_id, Share())
-            rows.append(Row(annotator, record, concerns(record, records), notes_read, is_member))
+            rows.append(
+                Row(annotator, scorecard, concerns(scorecard, scorecards), notes_read, is_member)
+            )
     return rows

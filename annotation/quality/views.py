@@ -40,7 +40,7 @@ def figures_context(round: Any, figures_of: Callable[[Round], Figures | None]) -
         "ms_left": (figures.median_ms or 0) * (round.place_count - round.done),
         "confusions": found.confusions[:CONFUSIONS_SHOWN],
         "disagreements": found,
-        "team": team_rows(round, figures.records),
+        "team": team_rows(round, figures.scorecards),
         "previous": previous if before and before.counts.total else None,
         "before": before,
     }

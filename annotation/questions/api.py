@@ -10,8 +10,8 @@ from rest_framework.response import Response
 
 from annotation.browse.api_filters import ById
 from annotation.browse.filters import ChainFilters, QuestionFilters
-from annotation.projects.access import STAFF
-from annotation.projects.api_access import LEADS, ProjectViewSet
+from annotation.projects.access import LEADS, STAFF
+from annotation.projects.api_access import ProjectViewSet
 from annotation.questions.holding_out import hold_out
 from annotation.questions.models import Chain, Question
 from annotation.questions.serializers import (

@@ -26,7 +26,7 @@ def hold_out(*, project: Project, share: float, seed: int) -> int:
     """
     if not 0 < share < 1:
         raise Refusal("The share to hold out must lie between 0 and 100%.")
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     total = project.questions.count()
     if not (size := round(share * total)):
         raise Refusal(f"{share * 100:g}% of {counted(total, 'question')} is less than one.")
@@ -54,7 +54,7 @@ def claim_for_training(project: Project, records: Iterable[Record]) -> Iterator[
         marks = [question_fingerprint(record.question, record.choices) for record in batch]
         questions = project.questions.filter(fingerprint__in=marks)
         with transaction.atomic():
-            Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+            project.lock()
             questions.filter(split=Split.TRAIN).update(was_trained_on=True)
             held_out = set(questions.filter(split=Split.TEST).values_list("fingerprint", flat=True))
         yield from (each for each, mark in zip(batch, marks, strict=True) if mark not in held_out)

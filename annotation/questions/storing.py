@@ -40,7 +40,7 @@ def complete_question(question: Question, gained: Mapping[str, object]) -> None:
 @transaction.atomic
 def add_chains(project: Project, chains: Sequence[Chain]) -> list[Chain]:
     """Store the chains that are new, and return those. Each of the others gets its twin's id."""
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     stored = Chain.objects.filter(question__in={chain.question_id for chain in chains})
     known = {(q, key): pk for q, key, pk in stored.values_list("question", "fingerprint", "pk")}
     new: dict[tuple[int, str], Chain] = {}

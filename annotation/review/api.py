@@ -13,13 +13,13 @@ from annotation.annotations.models import Annotation
 from annotation.annotations.serializers import AnnotationSerializer, load_latest
 from annotation.browse.api_filters import ById
 from annotation.browse.filters import AnnotationFilters
+from annotation.editor.api_problems import ReportsProblems
 from annotation.guidelines.api import GuidelinesSerializer
 from annotation.guidelines.publishing import pin
-from annotation.projects.access import STAFF
-from annotation.projects.api_access import LEADS, ProjectViewSet
+from annotation.projects.access import LEADS, STAFF
+from annotation.projects.api_access import ProjectViewSet
 from annotation.questions.models import Chain
 from annotation.review import verdicts
-from annotation.review.api_problems import ReportsProblems
 from annotation.review.models import Review, Verdict
 from annotation.review.queue import review_queue
 from annotation.review.serializers import (
@@ -28,8 +28,8 @@ from annotation.review.serializers import (
     CommentSerializer,
     HistorySerializer,
     LeadCorrectionSerializer,
-    QueueSerializer,
     ReadRevisionSerializer,
+    ReviewQueueSerializer,
     VerdictSerializer,
 )
 
@@ -57,7 +57,7 @@ class Annotations(ListModelMixin, RetrieveModelMixin, ReportsProblems, ProjectVi
         return self.show({"revisions": revisions, "reviews": reviews.order_by("pk")})
 
     @extend_schema(filters=True)
-    @action(["get"], detail=False, readers=LEADS, serializer_class=QueueSerializer)
+    @action(["get"], detail=False, readers=LEADS, serializer_class=ReviewQueueSerializer)
     def queue(self, request: Request, **_: Any) -> Response:
         """What to review next: disputes, flags, disagreements, a model's doubts, a sample."""
         return self.show(review_queue(self.filter_queryset(self.get_queryset())))

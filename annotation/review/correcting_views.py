@@ -12,7 +12,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from accounts.forms import cleaned
 from accounts.refusal import Refusal
-from annotation.annotations.entering import Work
+from annotation.annotations.entering import NotReady, Work
 from annotation.browse.returning import next_page
 from annotation.browse.views import find_annotation
 from annotation.editor.workspace import read_save, refuses_in_place, show_problems, workspace
@@ -77,6 +77,6 @@ def _submit(
         raise Refusal("There is no work in this submit.")
     try:
         messages.success(request, store(save.work, save.confirmed))
-    except verdicts.NotReady as not_ready:
+    except NotReady as not_ready:
         return show_problems(request, not_ready.problems)
     return HttpResponseClientRedirect(back)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 
 from accounts.models import User
 from annotation.annotations.models import Annotation, Revision
@@ -11,7 +12,7 @@ from annotation.templatetags.wording import as_answer
 
 
 @dataclass(frozen=True)
-class Event:
+class Happening:
     at: datetime
     who: str
     what: str
@@ -20,46 +21,46 @@ class Event:
     previous: Revision | None = None
 
 
-def history_of(annotation: Annotation) -> list[Event]:
+def history_of(annotation: Annotation) -> list[Happening]:
     kinds = (_revisions, _reviews, _reference_changes, _dispute)
-    return sorted((event for kind in kinds for event in kind(annotation)), key=lambda e: e.at)
+    return sorted((each for kind in kinds for each in kind(annotation)), key=attrgetter("at"))
 
 
-def _revisions(annotation: Annotation) -> Iterator[Event]:
+def _revisions(annotation: Annotation) -> Iterator[Happening]:
     previous = None
     for revision in annotation.revisions.select_related("author").order_by("number"):
         blind = "knowing the reference" if revision.saw_reference else "blind"
         what = f"wrote revision {revision.number}, {blind}"
         who = str(revision.author or annotation.annotator or "An import")
-        yield Event(revision.created_at, who, what, "", revision, previous)
+        yield Happening(revision.created_at, who, what, "", revision, previous)
         previous = revision
 
 
-def _reviews(annotation: Annotation) -> Iterator[Event]:
+def _reviews(annotation: Annotation) -> Iterator[Happening]:
     reviews = Review.objects.filter(revision__annotation=annotation).order_by("pk")
     for review in reviews.select_related("lead", "revision"):
         what = f"{review.get_verdict_display().lower()} revision {review.revision.number}"
         if review.made_final:
             what += " as the chain's final annotation"
-        yield Event(review.created_at, _name(review.lead), what, review.comment)
+        yield Happening(review.created_at, _name(review.lead), what, review.comment)
 
 
-def _reference_changes(annotation: Annotation) -> Iterator[Event]:
+def _reference_changes(annotation: Annotation) -> Iterator[Happening]:
     """They are part of its history since they change its flags."""
     changes = ReferenceChange.objects.filter(
         question__chains=annotation.chain_id, created_at__gte=annotation.created_at
     )
     for change in changes.select_related("lead").order_by("pk"):
         what = f"changed the reference from {as_answer(change.old)} to {as_answer(change.new)}"
-        yield Event(change.created_at, _name(change.lead), what, change.reason)
+        yield Happening(change.created_at, _name(change.lead), what, change.reason)
 
 
-def _dispute(annotation: Annotation) -> Iterator[Event]:
+def _dispute(annotation: Annotation) -> Iterator[Happening]:
     if dispute := getattr(annotation, "dispute", None):
         who = str(annotation.annotator)
-        yield Event(dispute.created_at, who, "disputed the reference", dispute.reason)
+        yield Happening(dispute.created_at, who, "disputed the reference", dispute.reason)
         if dispute.settled_at:
-            yield Event(dispute.settled_at, _name(dispute.settled_by), "settled the dispute")
+            yield Happening(dispute.settled_at, _name(dispute.settled_by), "settled the dispute")
 
 
 def _name(lead: User | None) -> str:

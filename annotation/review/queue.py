@@ -40,7 +40,7 @@ def _tiers() -> dict[str, tuple[Q, list[Any]]]:
 
 
 @dataclass(frozen=True)
-class Queue:
+class ReviewQueue:
     # How many wait for each reason, in the order in which they come.
     sizes: dict[str, int]
     annotation: Annotation | None = None
@@ -77,7 +77,7 @@ def queue_sizes(annotations: QuerySet[Annotation]) -> dict[str, int]:
     return {"disputed": disputed} | _waiting(annotations).aggregate(**tallies)
 
 
-def review_queue(annotations: QuerySet[Annotation], *, passed: int = 0) -> Queue:
+def review_queue(annotations: QuerySet[Annotation], *, passed: int = 0) -> ReviewQueue:
     """The annotation at the head, once the lead has passed over so many."""
     sizes = queue_sizes(annotations)
     tiers = {"disputed": annotations.filter(is_disputed()).order_by("chain", "pk")}
@@ -85,6 +85,6 @@ def review_queue(annotations: QuerySet[Annotation], *, passed: int = 0) -> Queue
         tiers[reason] = _waiting(annotations).filter(tier).order_by(*order, "pk")
     for reason, size in sizes.items():
         if passed < size:
-            return Queue(sizes, next(iter(tiers[reason][passed : passed + 1]), None), reason)
+            return ReviewQueue(sizes, next(iter(tiers[reason][passed : passed + 1]), None), reason)
         passed -= size
-    return Queue(sizes)
+    return ReviewQueue(sizes)

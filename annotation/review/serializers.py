@@ -20,7 +20,7 @@ class HistorySerializer(Serializer):
     reviews = ReviewSerializer(many=True)
 
 
-class QueueSerializer(Serializer):
+class ReviewQueueSerializer(Serializer):
     sizes = serializers.DictField(
         child=serializers.IntegerField(), help_text="How many wait for each reason."
     )

@@ -7,8 +7,7 @@ from django.db.models import F, QuerySet
 
 from accounts.models import User
 from accounts.refusal import Refusal
-from annotation.annotations.checks import run_checks
-from annotation.annotations.entering import Problem, Work, content_of, problems_of, retired_types
+from annotation.annotations.entering import Work, checked_flags, content_of
 from annotation.annotations.locking import lock_questions
 from annotation.annotations.models import Annotation, Revision, State
 from annotation.annotations.writing import (
@@ -30,14 +29,6 @@ from annotation.rounds.leases import free_places, release, reopen
 from annotation.rounds.models import Assignment, Purpose
 
 BATCH_SIZE = 2_000
-
-
-class NotReady(Refusal):
-    """A lead's own work has to pass the editor's checks too."""
-
-    def __init__(self, problems: list[Problem]) -> None:
-        super().__init__(" ".join(problem.advice for problem in problems))
-        self.problems = problems
 
 
 @transaction.atomic
@@ -144,14 +135,11 @@ def _lock(annotation: Annotation, revision: int) -> None:
 
 
 def _checked(annotation: Annotation, work: Work, confirmed: Collection[str], by: User) -> Revision:
+    """A lead's own work has to pass the editor's checks too."""
     project, chain = annotation.project, annotation.chain
-    content = content_of(work, project, chain)
-    findings = run_checks(case_of(project, chain, content))
-    retired = retired_types(work, project, annotation)
-    if problems := retired or problems_of(work, findings, confirmed):
-        raise NotReady(problems)
-    flags = (check.id for check in findings)
-    return new_revision(content, flags=flags, author=by, saw_reference=True)
+    case = case_of(project, chain, content_of(work, project, chain))
+    flags = checked_flags(work, case, project, earlier=annotation, confirmed=confirmed)
+    return new_revision(case.content, flags=flags, author=by, saw_reference=True)
 
 
 def _record(annotation: Annotation, verdict: Verdict, comment: str, by: User) -> Review:

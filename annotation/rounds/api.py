@@ -7,7 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.browse.api_filters import ById, by_choice
-from annotation.projects.api_access import LEADS, ProjectViewSet
+from annotation.projects.access import LEADS
+from annotation.projects.api_access import ProjectViewSet
 from annotation.rounds import planning
 from annotation.rounds.choosing import Choice, choose_chains
 from annotation.rounds.leases import release

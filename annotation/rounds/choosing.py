@@ -42,7 +42,7 @@ def choose_chains(project: Project, choice: Choice) -> list[int]:
     """The ids of a seeded sample of the chains that pass, in the order in which to serve them."""
     chains = project.chains.filter(~is_shown(OuterRef("pk"))).order_by("pk")
     if not choice.takes_used:
-        chains = chains.filter(_is_unused())
+        chains = chains.filter(is_unused())
     if choice.split:
         chains = chains.filter(question__split=choice.split)
     if choice.model:
@@ -96,7 +96,7 @@ def no_chains() -> Refusal:
     )
 
 
-def _is_unused() -> Q:
+def is_unused() -> Q:
     annotated = Annotation.objects.filter(chain=OuterRef("pk"), purpose=Purpose.DATA)
     waiting = Assignment.objects.filter(chain=OuterRef("pk"), is_done=False)
     return Q(

@@ -3,10 +3,9 @@
 from collections.abc import Collection, Sequence
 from itertools import count
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.forms.utils import pretty_name
 
+from accounts.forms import refusing_invalid
 from accounts.models import User
 from accounts.refusal import Refusal
 from annotation.gold.qualifying import choose_qualification_items
@@ -105,11 +104,8 @@ def _drop_layout(qualification: Round) -> None:
 
 
 def _check(round: Round, team: Collection[Annotator]) -> None:
-    try:
+    with refusing_invalid():
         round.clean_fields(exclude=["project", "qualification"])
-    except ValidationError as error:
-        field, messages = next(iter(error.message_dict.items()))
-        raise Refusal(f"{pretty_name(field)}: {messages[0]}") from error
     if outsiders := [each for each in team if each.project_id != round.project_id]:
         raise Refusal(f"{outsiders[0]} is not in this project.")
     asked = round.qualification

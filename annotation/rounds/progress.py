@@ -1,7 +1,6 @@
 """How far a round has come, in all and for one annotator."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import F, Func, IntegerField, OuterRef, QuerySet, Subquery
@@ -19,13 +18,6 @@ def with_progress(rounds: QuerySet[Round]) -> QuerySet[Round]:
     """Give each round `done`, the number of its places that are."""
     left = Assignment.objects.filter(round=OuterRef("pk"), is_done=False, purpose=Purpose.DATA)
     return rounds.annotate(done=F("place_count") - count_of(left)).order_by("pk")
-
-
-@dataclass(frozen=True)
-class OwnProgress:
-    # Gold is in both figures: a count that stood still would give it away.
-    done: int
-    share: int
 
 
 def own_share(round: Round, team_size: int) -> int:

@@ -8,7 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.browse.api_filters import BY_JOB, ById
-from annotation.projects.api_access import ML, ProjectViewSet
+from annotation.projects.access import ML
+from annotation.projects.api_access import ProjectViewSet
 from annotation.snapshots.exporting import start_export
 from annotation.snapshots.freezing import start_snapshot
 from annotation.snapshots.handing_out import hand_out

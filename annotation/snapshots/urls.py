@@ -3,11 +3,11 @@ from django.urls import path
 from annotation.snapshots import views
 
 urlpatterns = [
-    path("datasets/", views.snapshots, name="snapshots"),
-    path("datasets/<int:pk>/", views.snapshot, name="snapshot"),
-    path("datasets/<int:pk>/download/", views.download_snapshot, name="download_snapshot"),
-    path("datasets/<int:pk>/<slug:format>/", views.export, name="export"),
+    path("snapshots/", views.snapshots, name="snapshots"),
+    path("snapshots/<int:pk>/", views.snapshot, name="snapshot"),
+    path("snapshots/<int:pk>/download/", views.download_snapshot, name="download_snapshot"),
+    path("snapshots/<int:pk>/<slug:format>/", views.export, name="export"),
     path(
-        "datasets/<int:pk>/<slug:format>/download/", views.download_export, name="download_export"
+        "snapshots/<int:pk>/<slug:format>/download/", views.download_export, name="download_export"
     ),
 ]

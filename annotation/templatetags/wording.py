@@ -9,10 +9,13 @@ from annotation.annotations.checks import CHECKS
 from annotation.annotations.content import NO_ERROR
 from annotation.projects.error_types import COLOURS
 from annotation.projects.models import ErrorType, Project, Role
-from annotation.text.counts import counted
+from annotation.text.counts import counted, gigabytes
+from annotation.text.steps import step_name
 
 register = template.Library()
 register.filter(counted)
+register.filter(gigabytes)
+register.filter(step_name)
 
 UNDEFINED = "–"
 
@@ -25,11 +28,6 @@ def as_answer(answer: str | None) -> str:
 @register.filter
 def percent(share: float | None, decimals: int = 0) -> str:
     return UNDEFINED if share is None else f"{share:.{decimals}%}"
-
-
-@register.filter
-def gigabytes(size: int) -> str:
-    return f"{size / 1e9:,.1f} GB"
 
 
 @register.filter
@@ -64,11 +62,6 @@ def type_in(key: str, project: Project) -> ErrorType:
 @register.filter
 def at(mapping: Mapping[str, Any] | None, key: str) -> Any:
     return mapping.get(key) if mapping else None
-
-
-@register.filter
-def step_name(step: int) -> str:
-    return f"step {step}" if step else "the answer"
 
 
 @register.filter

@@ -61,6 +61,10 @@ def join_steps(steps: list[list[str]]) -> list[str]:
     return [text for text in texts if any(map(str.isalpha, text)) or words(text)]
 
 
+def step_name(step: int) -> str:
+    return f"step {step}" if step else "the answer"
+
+
 def cited_steps(description: str, step_count: int) -> list[int]:
     """Return the steps that a description cites, in order, leaving out any that don't exist."""
     cited: set[int] = set()

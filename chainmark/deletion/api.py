@@ -7,7 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.api.serializers import Serializer
-from annotation.projects.api_access import LEADS, ProjectViewSet
+from annotation.projects.access import LEADS
+from annotation.projects.api_access import ProjectViewSet
 from chainmark.deletion.starting import delete_project
 
 

@@ -8,8 +8,8 @@ from django.db import transaction
 from accounts.models import User
 from accounts.setup import first_admin
 from annotation.imports.starting import start_import
-from annotation.projects.creating import create_project
 from annotation.projects.models import Project, Role
+from annotation.projects.saving import create_project
 from annotation.projects.team import add_roles
 from annotation.rounds.lifecycle import move
 from annotation.rounds.models import Round

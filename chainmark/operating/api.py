@@ -14,7 +14,7 @@ class WorkerSerializer(Serializer):
     seen_at = serializers.DateTimeField()
 
 
-class JobQueueSerializer(Serializer):
+class QueueSerializer(Serializer):
     name = serializers.CharField()
     workers = WorkerSerializer(many=True, help_text="Those that are answering.")
     running = serializers.IntegerField()
@@ -32,7 +32,7 @@ class SiteJobSerializer(JobSerializer):
 class StatusSerializer(Serializer):
     broker = serializers.ChoiceField(["redis", "embedded"])
     broker_answers = serializers.BooleanField()
-    queues = JobQueueSerializer(many=True)
+    queues = QueueSerializer(many=True)
     jobs = SiteJobSerializer(many=True, help_text="The latest that wait, run or failed lately.")
 
 

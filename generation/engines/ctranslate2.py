@@ -7,12 +7,12 @@ from typing import Any
 import ctranslate2
 import torch
 
-from generation.checkpoints import Checkpoint
 from generation.engines.converting import converted
 from generation.engines.interface import TOP_K, Reply, Sampling
 from generation.engines.local import LocalEngine
 from generation.engines.transformers import TransformersEngine
 from generation.framing import Tokens
+from generation.model_files import ModelFiles
 
 BATCH_SIZE = 16
 # A stop sequence is looked for in this many of the latest tokens.
@@ -21,12 +21,12 @@ _TAIL = 16
 
 class CTranslate2Engine(LocalEngine):
     def __init__(
-        self, checkpoint: Checkpoint, precision: str, *, announce: Callable[[str], None]
+        self, files: ModelFiles, precision: str, *, announce: Callable[[str], None]
     ) -> None:
         self._precision = precision
-        self._folder = converted(checkpoint, precision, announce=announce)
-        super().__init__(checkpoint)
-        announce(f"Loading {checkpoint.name} on CPU")
+        self._folder = converted(files, precision, announce=announce)
+        super().__init__(files)
+        announce(f"Loading {files.name} on CPU")
         self._runner: Any = None
         self._start(is_sampling=False)
 
@@ -35,7 +35,7 @@ class CTranslate2Engine(LocalEngine):
         return {
             "engine": "ctranslate2",
             "dtype": self._precision,
-            "revision": self.checkpoint.commit,
+            "revision": self.files.commit,
         }
 
     def complete(
@@ -55,7 +55,7 @@ class CTranslate2Engine(LocalEngine):
             self._start(is_sampling=bool(sampling))
         runner = self._runner
         named = list(map(self.tokenizer.convert_ids_to_tokens, self.framing.prompts(prompts)))
-        if self.checkpoint.is_seq2seq:
+        if self.files.is_seq2seq:
             results = runner.translate_batch(
                 named, max_input_length=0, max_decoding_length=max_new_tokens, **options
             )
@@ -80,11 +80,11 @@ class CTranslate2Engine(LocalEngine):
     @cached_property
     def exact(self) -> TransformersEngine:
         """In int8, the noise in a small model's log-odds is nearly as large as their spread."""
-        return TransformersEngine(self.checkpoint, announce=lambda _: None)
+        return TransformersEngine(self.files, announce=lambda _: None, dtype=torch.float32)
 
     def _start(self, *, is_sampling: bool) -> None:
         """A batch for each core is fastest, but the same samples need batches in a fixed order."""
-        kind = ctranslate2.Translator if self.checkpoint.is_seq2seq else ctranslate2.Generator
+        kind = ctranslate2.Translator if self.files.is_seq2seq else ctranslate2.Generator
         cores = torch.get_num_threads()
         at_once = 1 if is_sampling else cores
         # Only one copy of the weights at a time.

@@ -31,20 +31,20 @@ def _load(model: UsableModel, name: str, announce: Callable[[str], None]) -> Eng
     # Only now, since importing torch takes seconds that the job's page should account for.
     announce("Starting")
     from generation import hardware
-    from generation.checkpoints import Checkpoint
     from generation.engines.converting import PRECISIONS, Unconvertible, precision_for
     from generation.engines.ctranslate2 import CTranslate2Engine
     from generation.engines.transformers import TransformersEngine
+    from generation.model_files import ModelFiles
 
     announce(f"Fetching {model.name}")
-    checkpoint = Checkpoint(model)
+    files = ModelFiles(model)
     wants_cpu = name == CTRANSLATE2 or (name == AUTO and hardware.best_device() == "cpu")
-    if wants_cpu and (precision := precision_for(checkpoint)):
+    if wants_cpu and (precision := precision_for(files)):
         with suppress(Unconvertible) if name == AUTO else nullcontext():
-            return CTranslate2Engine(checkpoint, precision, announce=announce)
+            return CTranslate2Engine(files, precision, announce=announce)
     if name == CTRANSLATE2:
         raise Refusal(
             f"CTranslate2 cannot run {model.name} here. It takes a {', '.join(PRECISIONS)} model "
             "that fits in memory twice over. Choose transformers as the engine."
         )
-    return TransformersEngine(checkpoint, announce=announce)
+    return TransformersEngine(files, announce=announce)

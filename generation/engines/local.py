@@ -1,20 +1,20 @@
 """What the engines that run a model in this process have in common: its tokenizer."""
 
-from generation.checkpoints import Checkpoint, unknown_characters
 from generation.framing import Framing, Tokens
+from generation.model_files import ModelFiles, unknown_characters
 
 
 class LocalEngine:
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        checkpoint.download()
-        self.checkpoint = checkpoint
-        self.tokenizer = checkpoint.load_tokenizer()
-        self.framing = Framing(self.tokenizer, is_seq2seq=checkpoint.is_seq2seq)
+    def __init__(self, files: ModelFiles) -> None:
+        files.download()
+        self.files = files
+        self.tokenizer = files.load_tokenizer()
+        self.framing = Framing(self.tokenizer, is_seq2seq=files.is_seq2seq)
 
     def fits(self, prompt: str, *, max_new_tokens: int) -> bool:
         [tokens] = self.framing.prompts([prompt])
-        reply = 0 if self.checkpoint.is_seq2seq else max_new_tokens
-        return len(tokens) + reply <= self.checkpoint.length
+        reply = 0 if self.files.is_seq2seq else max_new_tokens
+        return len(tokens) + reply <= self.files.length
 
     def cannot_read(self, text: str) -> set[str]:
         return unknown_characters(self.tokenizer, text)

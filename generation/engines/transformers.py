@@ -7,10 +7,10 @@ from typing import Any, Self, TypeVar
 import torch
 
 from generation import hardware
-from generation.checkpoints import Checkpoint
 from generation.engines.interface import TOP_K, Reply, Sampling
 from generation.engines.local import LocalEngine
 from generation.framing import Tokens
+from generation.model_files import ModelFiles
 from jobs.execution import is_out_of_memory
 
 Result = TypeVar("Result")
@@ -19,16 +19,22 @@ BATCH_SIZES = {"cpu": 16, "mps": 32, "cuda": 128}
 
 
 class TransformersEngine(LocalEngine):
-    def __init__(self, checkpoint: Checkpoint, *, announce: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        files: ModelFiles,
+        *,
+        announce: Callable[[str], None],
+        dtype: torch.dtype | None = None,
+    ) -> None:
         device = hardware.best_device()
-        dtypes = hardware.dtypes_for(device, is_seq2seq=checkpoint.is_seq2seq)
-        dtype = checkpoint.best_that_fits(device, dtypes)
-        super().__init__(checkpoint)
+        dtypes = hardware.dtypes_for(device, is_seq2seq=files.is_seq2seq)
+        dtype = dtype or files.best_that_fits(device, dtypes)
+        super().__init__(files)
 
-        announce(f"Loading {checkpoint.name} on {device.upper()}")
+        announce(f"Loading {files.name} on {device.upper()}")
         # A causal model goes on from the last position, so that must not be padding.
-        self.tokenizer.padding_side = "right" if checkpoint.is_seq2seq else "left"
-        self.model = checkpoint.load_model(dtype).to(device)
+        self.tokenizer.padding_side = "right" if files.is_seq2seq else "left"
+        self.model = files.load_model(dtype).to(device)
         self.batch_size = BATCH_SIZES[device]
 
     @property
@@ -36,7 +42,7 @@ class TransformersEngine(LocalEngine):
         return {
             "engine": "transformers",
             "dtype": str(self.model.dtype).removeprefix("torch."),
-            "revision": self.checkpoint.commit,
+            "revision": self.files.commit,
         }
 
     @property
@@ -61,7 +67,7 @@ class TransformersEngine(LocalEngine):
         return self._in_batches(write, prompts)
 
     def log_likelihoods(self, prompts: Sequence[str], openings: Sequence[str]) -> list[list[float]]:
-        score = self._score_apart if self.checkpoint.is_seq2seq else self._score_following
+        score = self._score_apart if self.files.is_seq2seq else self._score_following
         encoded = self.framing.replies(openings)
         return self._in_batches(partial(score, openings=encoded), prompts)
 
@@ -83,7 +89,7 @@ class TransformersEngine(LocalEngine):
         return [results[index] for index in range(len(encoded))]
 
     def _write(self, prompts: list[Tokens], *, stop: Sequence[str], **decoding: Any) -> list[Reply]:
-        batch, is_causal = self._padded(prompts), not self.checkpoint.is_seq2seq
+        batch, is_causal = self._padded(prompts), not self.files.is_seq2seq
         tokens = self.model.generate(
             **batch,
             **decoding,

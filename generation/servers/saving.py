@@ -1,10 +1,9 @@
 import re
 from urllib.parse import urlsplit
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.forms.utils import pretty_name
 
+from accounts.forms import refusing_invalid
 from accounts.models import User
 from accounts.refusal import Refusal
 from annotation.log.recording import Kind, record
@@ -26,11 +25,8 @@ def save_server(server: Server, *, key: str | None) -> Server:
         server.key = key
     if stored and stored.name != server.name:
         raise Refusal("A server keeps its name, since chains carry it.")
-    try:
+    with refusing_invalid():
         server.full_clean()
-    except ValidationError as error:
-        field, messages = next(iter(error.message_dict.items()))
-        raise Refusal(f"{pretty_name(field)}: {messages[0]}") from None
     server.save()
     return server
 

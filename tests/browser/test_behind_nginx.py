@@ -75,7 +75,7 @@ def upload_and_download(page, url):
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_label("Job").locator(".badge")).to_have_text("Done", timeout=JOB_MS)
 
-    click(page, "Datasets")
+    click(page, "Snapshots")
     click(page, "Freeze snapshot")
     with page.expect_download(timeout=JOB_MS) as download:
         page.get_by_role("link", name="Download", exact=True).click(timeout=JOB_MS)

@@ -91,7 +91,7 @@ def test_from_questions_to_a_fine_tuned_model(transactional_db, tmp_path, new_pa
         expect(admin.get_by_role("row", name="Missing facts 2 100%")).to_be_visible()
 
         # 6. Export
-        click(admin, "Datasets")
+        click(admin, "Snapshots")
         click(admin, "Freeze snapshot")
         lines = map(json.loads, download(admin, "Download").read_text().splitlines())
         assert [line["annotations"][0]["errors"][0]["type"] for line in lines] == [

@@ -20,7 +20,7 @@ def test_an_accepted_correction_becomes_the_last_worked_example(project, ml, sig
     client = signed_in(ml)
     assert list(client.get(PAGE).context["page"]) == [by_model, by_person]
     for version, annotation in enumerate([by_person, by_model], start=1):
-        client.post(PAGE, {"annotation": annotation.pk, "follows": version})
+        client.post(PAGE, {"annotation": annotation.pk, "based_on": version})
     *_, first, second = current_prompt(project).examples
     assert first["question"] == by_person.chain.question.text
     assert first["steps"] == by_person.latest.content.correction.steps
@@ -34,11 +34,11 @@ def test_none_comes_from_the_test_split_or_is_flagged_or_unreviewed(project):
     assert not offered(project)
     for annotation in unfit:
         with pytest.raises(Refusal, match="accepted annotation with no flag"):
-            add_correction(annotation, follows=1, by=None)
+            add_correction(annotation, based_on=1, by=None)
 
 
 def test_a_worked_example_cannot_be_held_out_later(project):
-    add_correction(accepted(project), follows=1, by=None)
+    add_correction(accepted(project), based_on=1, by=None)
     with pytest.raises(Refusal, match="only 0 can be held out"):
         hold_out(project=project, share=0.9, seed=0)
 

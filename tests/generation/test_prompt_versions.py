@@ -4,15 +4,15 @@ from accounts.refusal import Refusal
 from annotation.text.answers import AnswerKind
 from generation.default_prompts import DEFAULT_EXAMPLES
 from generation.prompt_versions import current_prompt, revise_prompt
-from generation.prompts import Example
+from generation.prompts import WorkedExample
 from tests import make
 
-OWN = Example("Can an emu fly?", "no", ["Emus are flightless."])
+OWN = WorkedExample("Can an emu fly?", "no", ["Emus are flightless."])
 
 
-def revise(project, template="{examples}\n{question}", examples=(OWN,), follows=1):
+def revise(project, template="{examples}\n{question}", examples=(OWN,), based_on=1):
     return revise_prompt(
-        project=project, template=template, examples=examples, follows=follows, by=None
+        project=project, template=template, examples=examples, based_on=based_on, by=None
     )
 
 

@@ -4,11 +4,14 @@ from hypothesis import strategies as st
 
 from annotation.text.answers import AnswerKind
 from annotation.text.chains import ParsedChain, parse_chain
-from generation.prompts import Example, render, write_chain, write_question
+from generation.prompts import WorkedExample, render, write_chain, write_question
 
 
 def test_renders_examples_with_their_reasons_first():
-    examples = [Example("Do owls fly?", "yes", ["Owls have wings"]), Example("Do eels?", "no", [])]
+    examples = [
+        WorkedExample("Do owls fly?", "yes", ["Owls have wings"]),
+        WorkedExample("Do eels?", "no", []),
+    ]
     assert render("{examples}\n\nQ: {question}\nA:", examples, " Do bats? ") == (
         "Q: Do owls fly?\nA: Owls have wings. So the answer is yes.\n\n"
         "Q: Do eels?\nA: So the answer is no.\n\n"

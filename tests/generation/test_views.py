@@ -5,7 +5,7 @@ from annotation.text.answers import AnswerKind
 from generation.engines.interface import Reply
 from generation.engines.names import DEFAULT_MODEL
 from generation.prompt_versions import current_prompt
-from generation.prompts import Example
+from generation.prompts import WorkedExample
 from generation.starting import start_generation
 from tests import make
 from tests.generation.fakes import work_through
@@ -105,7 +105,7 @@ def test_examples_are_added_and_removed(project, ml, signed_in):
 
     kept = current_prompt(project).worked_examples[1:]
     client.post(PROMPT, sent | {"form-4-answer": "No"})
-    added = Example("Can an emu fly?", "no", ["Emus are heavy.", "Their wings are tiny."])
+    added = WorkedExample("Can an emu fly?", "no", ["Emus are heavy.", "Their wings are tiny."])
     saved = current_prompt(project)
     assert (saved.version, saved.worked_examples, saved.created_by) == (2, [*kept, added], ml)
     assert "4 worked examples (3 model-written)" in client.get(PROMPT).text

@@ -10,7 +10,7 @@ from generation.config import GenerationConfig
 from generation.engines.interface import Reply
 from generation.outcome import Outcome, outcome_of
 from generation.prompt_versions import current_prompt, revise_prompt
-from generation.prompts import Example, render
+from generation.prompts import WorkedExample, render
 from generation.starting import start_generation
 from jobs.lifecycle import cancel, retry
 from tests import make
@@ -81,7 +81,7 @@ def test_chains_are_stored_chunk_by_chunk_under_the_prompt_of_the_start(project,
     job = start(project).job
     work_through(job, chunks=1)
     assert (project.chains.count(), job.done, job.state) == (4, 4, "running")
-    revise_prompt(project=project, template="{question}", examples=[], follows=1, by=None)
+    revise_prompt(project=project, template="{question}", examples=[], based_on=1, by=None)
     work_through(job)
     assert [chain.prompt.count("Q: ") for chain in project.chains.all()] == [5] * 6
 
@@ -152,10 +152,13 @@ def test_a_preview_writes_for_three_training_questions_and_keeps_nothing(project
 
 def test_a_question_is_not_shown_its_own_worked_example(project, engine):
     make.question(project, "Can emus fly?")
-    examples = [Example("can EMUS fly?", "no", ["They run."]), Example("Is it?", "no", ["No."])]
+    examples = [
+        WorkedExample("can EMUS fly?", "no", ["They run."]),
+        WorkedExample("Is it?", "no", ["No."]),
+    ]
     current_prompt(project)
     revise_prompt(
-        project=project, template="{examples} {question}", examples=examples, follows=1, by=None
+        project=project, template="{examples} {question}", examples=examples, based_on=1, by=None
     )
     generate(project)
     assert engine.batches == [["Q: Is it?\nA: No. So the answer is no. Can emus fly?"]]

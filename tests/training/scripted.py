@@ -27,7 +27,7 @@ def engines(monkeypatch):
         }
     )
     monkeypatch.setattr(
-        "training.evaluation.reasoners.engine_for",
+        "training.evaluation.loading.engine_for",
         lambda model, engine, announce: tuned if model.stored_folder else base,
     )
     return SimpleNamespace(base=base, tuned=tuned)

@@ -8,7 +8,7 @@ from transformers.integrations import integration_utils
 
 from accounts.refusal import Refusal
 from generation.catalogue import UsableModel
-from generation.checkpoints import Checkpoint
+from generation.model_files import ModelFiles
 from tests.generation.fakes import tiny_gptj
 from training.config import TrainingConfig
 from training.examples import Pair, Task
@@ -46,7 +46,7 @@ class Watcher:
 
 
 def train(model, folder, *, pairs=PAIRS, validation=(), watcher=None, **settings):
-    tuning = FineTuning(Checkpoint(model), TrainingConfig(**settings), seed=0)
+    tuning = FineTuning(ModelFiles(model), TrainingConfig(**settings), seed=0)
     watcher = watcher or Watcher()
     examples = tuning.encode(pairs).examples, tuning.encode(validation).examples
     tuning.kept_step = tuning.train(*examples, folder / "work", watcher)
@@ -115,7 +115,7 @@ def test_a_loss_that_is_no_number_ends_the_run(gptj, tmp_path):
 
 
 def test_refuses_a_model_too_large_to_train(gptj, tmp_path, monkeypatch):
-    room_to_run = 8 * Checkpoint(gptj).parameters
+    room_to_run = 8 * ModelFiles(gptj).parameters
     monkeypatch.setattr("generation.hardware.memory_of", lambda device: room_to_run)
     with pytest.raises(Refusal, match="too little memory to train gptj"):
         train(gptj, tmp_path)
@@ -177,7 +177,7 @@ def test_dropout_is_off_unless_it_is_asked_for(tmp_path):
     model = UsableModel("gptj", local_folder=tiny_gptj(tmp_path / "base", **rates))
     tokens = torch.tensor([[1, 2, 3]])
     for dropout in (False, True):
-        built = FineTuning(Checkpoint(model), TrainingConfig(dropout=dropout), seed=0).model.train()
+        built = FineTuning(ModelFiles(model), TrainingConfig(dropout=dropout), seed=0).model.train()
         assert torch.equal(built(tokens).logits, built(tokens).logits) != dropout
         assert built.config.resid_pdrop == 0.5
 

@@ -10,7 +10,8 @@ from rest_framework.response import Response
 from accounts.api.serializers import ModelSerializer, Serializer, Whole
 from accounts.refusal import Refusal
 from annotation.browse.api_filters import BY_JOB, ById
-from annotation.projects.api_access import ML, InProject, ProjectViewSet
+from annotation.projects.access import ML
+from annotation.projects.api_access import InProject, ProjectViewSet
 from generation.config_forms import api_fields
 from jobs.api import JobActions, JobSerializer
 from training.evaluation.comparing import neighbours, over_seeds, side_by_side

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean, stdev
 from typing import Any
 
-from training.evaluation.scoring import compare
+from training.evaluation.figures import compare
 from training.models import Evaluation
 
 SPREAD_OF = ("accuracy", "balanced_accuracy", "auroc")

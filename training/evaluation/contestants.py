@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from training.evaluation import methods
 from training.evaluation.config import EvaluationConfig
+from training.evaluation.figures import BASELINE, Output
 from training.evaluation.reasoner import Reasoner
-from training.evaluation.scoring import BASELINE, Output
 from training.models import CLEAN, FLAWED, Trial
 
 # For each trial, each method's output.

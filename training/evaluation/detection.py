@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import special, stats
 
-from training.evaluation.scoring import LEVEL
+from training.evaluation.figures import LEVEL
 
 BINS = 5
 RESAMPLES = 2_000

@@ -15,7 +15,7 @@ from annotation.text.chains import parse_chain
 from annotation.text.words import words
 from generation.engines.interface import Engine, Reply, Sampling
 from generation.fitting import most_that_fit
-from generation.prompts import STOP_SEQUENCES, Example, others_than, render
+from generation.prompts import STOP_SEQUENCES, WorkedExample, others_than, render
 from training.evaluation.methods import Answered
 from training.examples import ANSWER_TEMPLATE, Pair, Task, judging_prompt, verdict_openings
 
@@ -54,7 +54,7 @@ class Reasoner:
     threshold: float | None = None
     # A base model is shown worked examples. A fine-tuned one needs none.
     template: str = ANSWER_TEMPLATE
-    worked_answers: Sequence[Example] = ()
+    worked_answers: Sequence[WorkedExample] = ()
     worked_verdicts: Sequence[Pair] = ()
 
     def key(self, question: Record, answer: str | None) -> str | None:

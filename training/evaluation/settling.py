@@ -8,8 +8,8 @@ from annotation.text.answers import same_answer
 from training.evaluation import detection, methods
 from training.evaluation.config import UNTUNED_THRESHOLD, UNTUNED_WEIGHT
 from training.evaluation.contestants import as_verdict
+from training.evaluation.figures import Output, figures_of
 from training.evaluation.reasoner import reaches
-from training.evaluation.scoring import Output, score
 from training.models import FLAWED, Evaluation, Trial
 
 # The gentlest first, so that a tie goes to the one nearest the plain vote.
@@ -64,12 +64,12 @@ def report_on(evaluation: Evaluation, trials: Sequence[Trial]) -> dict[str, Any]
 
     asked = [each for each in trials if not each.chain_id]
     judged = [each for each in trials if each.chain_id]
-    detecting = score(_cases(judged), noun="annotation", balanced=True)
+    detecting = figures_of(_cases(judged), noun="annotation", balanced=True)
     for method, figures in detecting.items():
         probabilities = _probabilities(judged, method)
         figures |= detection.ranking(probabilities)
         figures["calibration"] = detection.calibration(probabilities)
-    return {"answers": score(_cases(asked), noun="question"), "error_detection": detecting}
+    return {"answers": figures_of(_cases(asked), noun="question"), "error_detection": detecting}
 
 
 def _is_right(evaluation: Evaluation, trial: Trial, answer: str | None) -> bool:

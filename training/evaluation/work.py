@@ -9,9 +9,9 @@ from annotation.text.fingerprints import fingerprint
 from generation.engines.interface import Engine
 from jobs.attempts import Attempt
 from training.evaluation import contestants, settling
+from training.evaluation.figures import BASELINE
+from training.evaluation.loading import base_reasoner, trained_reasoner, worked_verdicts
 from training.evaluation.reasoner import Reasoner
-from training.evaluation.reasoners import base_reasoner, trained_reasoner, worked_verdicts
-from training.evaluation.scoring import BASELINE
 from training.models import Evaluation, Trial
 
 # Trials that are asked, and stored, together.

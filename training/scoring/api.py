@@ -6,7 +6,8 @@ from rest_framework.response import Response
 
 from accounts.api.serializers import ModelSerializer
 from annotation.browse.api_filters import BY_JOB, ById
-from annotation.projects.api_access import ML, InProject, ProjectViewSet
+from annotation.projects.access import ML
+from annotation.projects.api_access import InProject, ProjectViewSet
 from jobs.api import JobActions, JobSerializer
 from training.models import Run, Scoring
 from training.scoring.starting import start_scoring

@@ -2,7 +2,7 @@
 
 from annotation.questions.scores import store_scores
 from jobs.attempts import Attempt
-from training.evaluation.reasoners import trained_reasoner
+from training.evaluation.loading import trained_reasoner
 from training.models import as_answered
 
 

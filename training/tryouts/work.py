@@ -5,8 +5,8 @@ from annotation.formats.records import Record
 from generation.prompt_versions import current_prompt
 from jobs.attempts import Attempt
 from training.evaluation.config import EvaluationConfig
+from training.evaluation.loading import base_reasoner, trained_reasoner
 from training.evaluation.methods import refinement
-from training.evaluation.reasoners import base_reasoner, trained_reasoner
 
 
 def run_tryout(attempt: Attempt) -> None:

@@ -11,6 +11,7 @@ from annotation.annotations.content import Error
 from annotation.formats.reading.values import as_choices, as_list, as_steps
 from annotation.formats.records import AnnotationRecord, ChainRecord, Record
 from annotation.formats.writing.base import Format, Row, Source, Tally
+from annotation.text.steps import step_name
 
 COLUMNS = [
     *("id", "question", "choices", "reference_answer", "answer_kind", "facts", "split"),
@@ -79,7 +80,7 @@ def _annotation(annotation: AnnotationRecord) -> Row:
 
 
 def _error(error: Error) -> str:
-    places = ", ".join(f"step {step}" if step else "the answer" for step in error.steps)
+    places = ", ".join(map(step_name, error.steps))
     return f"{error.type} ({places or 'whole chain'}): {error.description}"
 
 

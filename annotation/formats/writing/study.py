@@ -4,17 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from annotation.annotations.content import Error
+from annotation.formats.reading.layouts.study import ERROR_TYPES
 from annotation.formats.records import AnnotationRecord, ChainRecord, Record
 from annotation.formats.writing.base import Format, Row, Source, Tally, json_lines
 from annotation.text.answers import AnswerKind
 from annotation.text.steps import cited_steps, split_steps
 
-CODES = {
-    "factual_error": "FE",
-    "missing_facts": "MF",
-    "irrelevant_facts": "IR",
-    "logical_inconsistency": "LI",
-}
+CODES = {key: code for code, key in ERROR_TYPES.items()}
 
 
 def rows(source: Source, tally: Tally) -> Iterator[Row]:

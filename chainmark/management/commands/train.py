@@ -8,8 +8,7 @@ from django.utils.module_loading import import_string
 
 from accounts.refusal import Refusal
 from annotation.projects.models import Project
-from annotation.templatetags.wording import gigabytes
-from annotation.text.counts import counted
+from annotation.text.counts import counted, gigabytes
 from chainmark.management.base import (
     ChainmarkCommand,
     add_form_options,

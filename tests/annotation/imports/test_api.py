@@ -2,6 +2,8 @@ import pytest
 from django.core.files.base import ContentFile
 
 from annotation.imports.models import Upload
+from annotation.text.answers import AnswerKind
+from tests import make
 from tests.api import Caller
 
 TABLE = "question,answer\nDo owls hunt?,yes\nDo stones swim?,no\n"
@@ -74,3 +76,10 @@ def test_a_faulty_option_starts_nothing(ml, field, value, named):
 def test_an_unknown_encoding_is_named(ml):
     refusal = Caller(ml).post("imports/preview/", file=file(), encoding="klingon")["refusal"]
     assert "klingon" in refusal
+
+
+@pytest.mark.parametrize(("mark", "reference"), [("comma", "1.25"), ("point", "1250")])
+def test_the_decimal_mark_can_be_named(db, mark, reference):
+    caller = Caller(make.member(make.project(kind=AnswerKind.NUMBER), "ml"))
+    caller.finished("imports/", file=file("question;answer\nHow far?;1,250\n"), decimal_mark=mark)
+    assert caller.listed("questions/", "reference") == [reference]

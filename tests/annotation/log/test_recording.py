@@ -19,8 +19,16 @@ LOGGED = [
     ),
     ("DELETE rounds/{planned}/", "POST rounds/{planned}/delete/", "Deleted the round “Batch"),
     ("DELETE notes/{report}/", "POST feedback/{report}/edit/", "Discarded a report on “Pilot"),
-    ("GET snapshots/{snapshot}/download/", "GET datasets/{snapshot}/download/", "Exported trivia-"),
-    ("GET exports/{export}/download/", "GET datasets/{snapshot}/csv/download/", "Exported trivia-"),
+    (
+        "GET snapshots/{snapshot}/download/",
+        "GET snapshots/{snapshot}/download/",
+        "Exported trivia-",
+    ),
+    (
+        "GET exports/{export}/download/",
+        "GET snapshots/{snapshot}/csv/download/",
+        "Exported trivia-",
+    ),
     ("GET runs/{run}/download/", "GET models/{run}/download/", "Exported the model trained"),
 ]
 

@@ -5,7 +5,7 @@ from annotation.editor.submitting import dispute, skip, submit
 from annotation.projects.error_types import add_error_type
 from annotation.quality import figures
 from annotation.quality.figures import figures_at_hand, renew_figures
-from annotation.quality.records import Record
+from annotation.quality.scorecards import Scorecard
 from annotation.quality.shares import Share
 from annotation.rounds.models import Round
 from tests import make
@@ -20,7 +20,7 @@ def test_a_round_with_no_work_has_nothing_but_undefined_figures(project):
     found = figures_at_hand(make.open_round(project))
 
     assert set(found.agreement.alphas.values()) == {None}
-    assert (found.matches_reference.value, found.median_ms, found.records) == (None, None, [])
+    assert (found.matches_reference.value, found.median_ms, found.scorecards) == (None, None, [])
 
 
 def test_agreement_is_of_the_blind_judgements_and_counts_of_the_revised(project, annotator):
@@ -57,7 +57,7 @@ def test_a_question_without_a_reference_matches_none(project, annotator):
     assert figures_at_hand(round).matches_reference == Share(0, 0)
 
 
-def test_a_persons_record(project, annotator):
+def test_a_persons_scorecard(project, annotator):
     round = make.open_round(project, 4)
     skip(project, annotator.user, make.draft(annotator).key, reason="dont_know")
     done = []
@@ -74,7 +74,9 @@ def test_a_persons_record(project, annotator):
     found = figures_at_hand(round)
 
     shares = {"accepted": Share(1, 2), "flagged": Share(1, 3)}
-    assert found.records == [Record(annotator.pk, done=3, skipped=1, median_ms=20_000, **shares)]
+    assert found.scorecards == [
+        Scorecard(annotator.pk, done=3, skipped=1, median_ms=20_000, **shares)
+    ]
     assert found.disputes == 1
 
 
@@ -86,7 +88,7 @@ def test_gold_is_scored_by_the_first_revision_and_stays_out_of_the_counts(projec
 
     found = figures_at_hand(round)
 
-    assert (found.records[0].gold, found.counts.total) == (Share(1, 2), 2)
+    assert (found.scorecards[0].gold, found.counts.total) == (Share(1, 2), 2)
 
 
 def test_a_large_rounds_figures_are_kept_until_they_are_renewed(project, annotator, monkeypatch):

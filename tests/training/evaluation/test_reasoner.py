@@ -6,7 +6,7 @@ from accounts.refusal import Refusal
 from annotation.formats.records import ChainRecord, Record
 from annotation.text.answers import AnswerKind
 from generation.engines.interface import Reply
-from generation.prompts import Example
+from generation.prompts import WorkedExample
 from tests.generation.fakes import ScriptedEngine
 from training.evaluation.reasoner import Reasoner, read_verdict
 from training.examples import Task, write_error_types
@@ -46,7 +46,10 @@ def test_a_refinement_is_split_into_its_verdict_and_its_chain():
     ("length", "examples", "answer"), [(200, 2, "no"), (90, 1, "no"), (5, 0, None)]
 )
 def test_worked_examples_are_dropped_until_the_prompt_fits(length, examples, answer):
-    engine, worked = ScriptedEngine(length=length), [Example("Is it?", "yes", ["It is so."])] * 2
+    engine, worked = (
+        ScriptedEngine(length=length),
+        [WorkedExample("Is it?", "yes", ["It is so."])] * 2,
+    )
     model = Reasoner(
         engine,
         AnswerKind.YES_NO,
@@ -73,7 +76,7 @@ def test_a_threshold_overrules_what_the_model_writes(threshold, has_error):
 
 
 def test_a_question_is_not_shown_its_own_worked_example():
-    engine, worked = ScriptedEngine(), [Example("can a PENGUIN fly?", "no", ["It swims."])]
+    engine, worked = ScriptedEngine(), [WorkedExample("can a PENGUIN fly?", "no", ["It swims."])]
     Reasoner(
         engine, AnswerKind.YES_NO, TYPES, template="{examples}{question}", worked_answers=worked
     ).answer([QUESTION])
@@ -83,7 +86,7 @@ def test_a_question_is_not_shown_its_own_worked_example():
 def test_a_baseline_that_its_server_has_no_room_for_is_refused():
     engine, worked = (
         ScriptedEngine({"": Reply("", is_too_long=True)}),
-        [Example("Is it?", "no", [])],
+        [WorkedExample("Is it?", "no", [])],
     )
     assert Reasoner(engine, AnswerKind.YES_NO, TYPES).answer([QUESTION])[0].answer is None
     with pytest.raises(Refusal, match="longer context"):

@@ -3,33 +3,17 @@
 import re
 import signal
 import socket
-from urllib.parse import urlencode, urlsplit
-from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+from urllib.parse import urlsplit
 
 import pytest
 from django.core.management import CommandError, call_command
 
 from jobs.models import Job, JobState, Worker
 from tests import make
-from tests.processes import PATIENCE_SECONDS, Running, eventually, has_ended, shared_site
+from tests.processes import PATIENCE_SECONDS, Running, Visitor, eventually, has_ended, shared_site
 
 ADDRESS = r"Chainmark is at (\S+) "
 LINK = r"works once:\n(\S+)\n"
-
-
-class Visitor:
-    """Enough of a browser to keep cookies and fill in a form."""
-
-    def __init__(self):
-        self._opener = build_opener(ProxyHandler({}), HTTPCookieProcessor())
-
-    def get(self, url, body=None):
-        with self._opener.open(url, body, timeout=PATIENCE_SECONDS) as reply:
-            return reply.read().decode()
-
-    def submit(self, url, fields):
-        token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', self.get(url))[1]
-        return self.get(url, urlencode(fields | {"csrfmiddlewaretoken": token}).encode())
 
 
 @pytest.fixture

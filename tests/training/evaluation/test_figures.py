@@ -1,6 +1,6 @@
 import pytest
 
-from training.evaluation.scoring import compare, score, wilson
+from training.evaluation.figures import compare, figures_of, wilson
 
 
 def test_wilsons_interval_is_the_textbooks():
@@ -37,7 +37,7 @@ def test_always_saying_error_is_accurate_but_not_balanced():
         said = {"always_error": "error", "few_shot": None}
         return expected, {k: {"answer": v, "is_right": v == expected} for k, v in said.items()}
 
-    figures = score([case("error")] * 9 + [case("no error")], noun="annotation", balanced=True)
+    figures = figures_of([case("error")] * 9 + [case("no error")], noun="annotation", balanced=True)
     assert (figures["always_error"]["accuracy"], figures["always_error"]["balanced_accuracy"]) == (
         0.9,
         0.5,

@@ -2,8 +2,8 @@ from rest_framework.response import Response
 
 from accounts.api.errors import ApiError, Detail
 from accounts.api.views import ViewSet
+from annotation.annotations.entering import NotReady
 from annotation.editor.drafts import Stale
-from annotation.review.verdicts import NotReady
 
 
 class ReportsProblems(ViewSet):

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from annotation.quality.records import Record, concerns
+from annotation.quality.scorecards import Scorecard, concerns
 from annotation.quality.shares import Share
 
-USUAL = Record(1, done=20, flagged=Share(3, 20), median_ms=120_000)
+USUAL = Scorecard(1, done=20, flagged=Share(3, 20), median_ms=120_000)
 
 
 @pytest.mark.parametrize(
@@ -24,12 +24,12 @@ USUAL = Record(1, done=20, flagged=Share(3, 20), median_ms=120_000)
     ],
 )
 def test_who_needs_a_look(fields, found):
-    record = replace(USUAL, annotator=2, **fields)
+    scorecard = replace(USUAL, annotator=2, **fields)
 
-    assert list(concerns(record, [USUAL, record])) == found
+    assert list(concerns(scorecard, [USUAL, scorecard])) == found
 
 
 def test_one_who_works_alone_is_compared_with_nobody():
-    record = replace(USUAL, flagged=Share(20, 20), median_ms=1)
+    scorecard = replace(USUAL, flagged=Share(20, 20), median_ms=1)
 
-    assert concerns(record, [record]) == {}
+    assert concerns(scorecard, [scorecard]) == {}

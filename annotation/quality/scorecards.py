@@ -15,7 +15,7 @@ FASTEST = 1 / 3
 
 
 @dataclass(frozen=True)
-class Record:
+class Scorecard:
     annotator: int
     done: int = 0
     skipped: int = 0
@@ -26,22 +26,26 @@ class Record:
     median_ms: float | None = None
 
 
-def concerns(record: Record, team: Sequence[Record]) -> dict[str, str]:
+def concerns(scorecard: Scorecard, team: Sequence[Scorecard]) -> dict[str, str]:
     """What a lead should look into, by the name of the figure. Flags and pace are relative."""
-    others = [other for other in team if other is not record]
+    others = [other for other in team if other is not scorecard]
     flagged_elsewhere = sum(other.flagged.part for other in others) / max(
         sum(other.flagged.whole for other in others), 1
     )
     paces = [other.median_ms for other in others if other.median_ms]
     found = {}
-    if _rate(record.gold, unsure=1) < LOWEST_GOLD:
+    if _rate(scorecard.gold, unsure=1) < LOWEST_GOLD:
         found["gold"] = "misses gold items"
-    if _rate(record.accepted, unsure=1) < LOWEST_ACCEPTED:
+    if _rate(scorecard.accepted, unsure=1) < LOWEST_ACCEPTED:
         found["accepted"] = "is often corrected, returned or rejected"
-    if others and _rate(record.flagged, unsure=0) > max(HIGHEST_FLAGGED, 2 * flagged_elsewhere):
+    if others and _rate(scorecard.flagged, unsure=0) > max(HIGHEST_FLAGGED, 2 * flagged_elsewhere):
         found["flagged"] = "is flagged far more than the others"
-    is_timed = record.done >= FEWEST and bool(paces)
-    if is_timed and record.median_ms is not None and record.median_ms < FASTEST * median(paces):
+    is_timed = scorecard.done >= FEWEST and bool(paces)
+    if (
+        is_timed
+        and scorecard.median_ms is not None
+        and scorecard.median_ms < FASTEST * median(paces)
+    ):
         found["median_ms"] = "works over three times as fast as the others"
     return found
 

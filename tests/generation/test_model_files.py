@@ -7,8 +7,8 @@ from transformers import BertConfig, GPTJConfig, ViTConfig
 
 from accounts.refusal import Refusal
 from generation.catalogue import PRESETS, UsableModel
-from generation.checkpoints import Checkpoint
 from generation.engines.loading import engine_for, unload
+from generation.model_files import ModelFiles
 from tests.generation.fakes import tiny_gptj
 
 
@@ -38,7 +38,7 @@ def test_takes_bf16_where_only_that_fits(tmp_path, monkeypatch):
     monkeypatch.setattr("generation.hardware.has_bf16", lambda device: False)
     roomy = load(tiny_gptj(tmp_path), "transformers")
     assert roomy.settings["dtype"] == "float32"
-    room = 3 * roomy.checkpoint.parameters
+    room = 3 * roomy.files.parameters
     monkeypatch.setattr("generation.hardware.memory_of", lambda device: room)
     assert load(tmp_path, "transformers").settings["dtype"] == "bfloat16"
 
@@ -81,7 +81,7 @@ def test_a_tokenizer_cannot_name_a_file_outside_its_folder(tmp_path, key):
     named = {"tokenizer_class": "GPT2Tokenizer", key: str(tmp_path / "private.json")}
     (folder / "tokenizer_config.json").write_text(json.dumps(named))
     with pytest.raises(Refusal, match="The files of it"):
-        Checkpoint(UsableModel("it", local_folder=folder)).load_tokenizer()
+        ModelFiles(UsableModel("it", local_folder=folder)).load_tokenizer()
 
 
 @pytest.mark.parametrize("file", ["config.json", "model.safetensors", "tokenizer.json"])
@@ -107,7 +107,7 @@ def test_says_when_weights_are_missing(tmp_path):
 
 
 def assert_listed_size(preset, model):
-    size = Checkpoint(model).size
+    size = ModelFiles(model).size
     assert preset.size == replace(size, parameters=round(size.parameters, -6))
 
 

@@ -29,7 +29,7 @@ class Output(TypedDict):
 Case = tuple[str, dict[str, Output]]
 
 
-def score(cases: Sequence[Case], *, noun: str, balanced: bool = False) -> dict[str, Any]:
+def figures_of(cases: Sequence[Case], *, noun: str, balanced: bool = False) -> dict[str, Any]:
     """Each method's figures. Every case must have the same methods, the baseline among them."""
     figures: dict[str, Any] = {}
     for method in cases[0][1] if cases else []:

@@ -15,6 +15,7 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 from transformers.models.auto.tokenization_auto import get_tokenizer_config
 
 from accounts.refusal import Refusal
+from annotation.text.counts import gigabytes
 from generation import hardware, hub
 from generation.catalogue import PRESETS, UsableModel
 from generation.folders import local_copy
@@ -33,7 +34,7 @@ transformers.logging.disable_progress_bar()
 disable_progress_bars()
 
 
-class Checkpoint:
+class ModelFiles:
     def __init__(self, model: UsableModel) -> None:
         self.name = model.name
         self.commit: str | None = None
@@ -85,8 +86,8 @@ class Checkpoint:
         such_as = f", such as {' or '.join(fitting[-2:])}" if fitting else ""
         raise Refusal(
             f"There is too little memory to run {self.name}. It needs about "
-            f"{self.parameters * each / 1e9:,.1f} GB, and {hardware.named(device)} has "
-            f"{memory / 1e9:,.1f} GB. "
+            f"{gigabytes(self.parameters * each)}, and {hardware.named(device)} has "
+            f"{gigabytes(memory)}. "
             f"A model of up to {memory / each / 1e6:,.0f} million parameters would fit{such_as}."
         )
 

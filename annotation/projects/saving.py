@@ -11,6 +11,7 @@ from annotation.projects.team import add_roles
 from annotation.text.answers import AnswerKind
 
 LONGEST_SLUG = 50
+SETTINGS = ["name", "wants_subquestions", "reveals_reference"]
 
 
 def check_slug(slug: str) -> None:
@@ -36,3 +37,8 @@ def create_project(*, slug: str, name: str, kind: AnswerKind, by: User | None) -
     if by:
         add_roles(project=project, user=by, roles=Role.values, by=by)
     return project
+
+
+def save_settings(project: Project) -> None:
+    """Only those, or a save could undo a deletion that came while it was being typed."""
+    project.save(update_fields=SETTINGS)

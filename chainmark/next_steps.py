@@ -1,0 +1,97 @@
+"""What a project waits for. The most pressing comes first, whoever may do it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.urls import reverse
+
+from annotation.annotations.models import State
+from annotation.projects.access import ANNOTATORS, LEADS, ML, STAFF
+from annotation.projects.models import Project, Role
+from annotation.questions.models import Split
+from annotation.rounds.choosing import is_unused
+from annotation.rounds.models import Purpose, Round
+from annotation.rounds.progress import with_progress
+from jobs.models import ACTIVE, JobState
+
+
+@dataclass(frozen=True)
+class NextStep:
+    why: str
+    label: str
+    url: str
+    roles: set[Role]
+
+
+def next_steps(project: Project) -> list[NextStep]:
+    stages = (_getting_chains, _annotating, _learning)
+    return [step for stage in stages for step in stage(project)]
+
+
+def _getting_chains(project: Project) -> Iterator[NextStep]:
+    if not project.questions.exists():
+        why = "There are no questions yet."
+        yield NextStep(why, "Import questions", _url(project, "import"), STAFF)
+    elif not (project.chains.exists() or project.generations.filter(job__state__in=ACTIVE)):
+        why = "No model has answered the questions."
+        yield NextStep(why, "Generate chains", _url(project, "generate"), STAFF)
+
+
+def _annotating(project: Project) -> Iterator[NextStep]:
+    rounds = with_progress(project.rounds.exclude(state=Round.State.CLOSED))
+    running = [each for each in rounds if each.state == Round.State.OPEN]
+    if report := project.notes.filter(is_draft=True).order_by("pk").first():
+        why, url = "Annotators’ reports are drafted.", _url(project, "edit_report", report.pk)
+        yield NextStep(why, "Send the reports", url, LEADS)
+    if not rounds and project.chains.filter(is_unused()).exists():
+        yield NextStep(
+            "Chains wait for a round.", "Plan a round", _url(project, "new_round"), LEADS
+        )
+    elif rounds and not running:
+        first = rounds[0]
+        yield NextStep("No round is open.", f"Open {first}", first.get_absolute_url(), LEADS)
+    if unfinished := [each for each in running if not _is_complete(each)]:
+        why = f"{unfinished[0]} is open."
+        yield NextStep(why, "Annotate", _url(project, "annotate"), ANNOTATORS)
+    if rounds and project.members(Role.ANNOTATOR).count() < 2:
+        why = "Agreement needs two annotators or more."
+        yield NextStep(why, "Invite annotators", _url(project, "team"), LEADS)
+    in_rounds = project.annotations.filter(purpose=Purpose.DATA, round__isnull=False)
+    if in_rounds.filter(state=State.SUBMITTED).exists():
+        yield NextStep("Annotations wait for review.", "Review", _url(project, "review"), LEADS)
+    for round in filter(_is_complete, running):
+        why = f"Every place in {round} is done."
+        yield NextStep(why, f"Close {round}", round.get_absolute_url(), LEADS)
+
+
+def _learning(project: Project) -> Iterator[NextStep]:
+    if not project.annotations.counting().exists():
+        return
+    can_be_tested = project.questions.filter(split=Split.TEST).exists()
+    if not can_be_tested:
+        why = "Without test questions, nothing can show whether the feedback helps a model."
+        yield NextStep(why, "Hold out a test split", _url(project, "hold_out"), STAFF)
+    run = project.runs.filter(job__state__in=[*ACTIVE, JobState.DONE]).order_by("pk").last()
+    if run is None:
+        why = "No model has learned from the annotations."
+        yield NextStep(why, "Train a model", _url(project, "runs"), ML)
+    elif run.job.is_active:
+        yield NextStep(f"{run} is under way.", "Watch it", run.get_absolute_url(), ML)
+    elif evaluation := run.evaluations.finished().order_by("pk").last():
+        why = f"{run} has been measured."
+        yield NextStep(why, "Read the report", evaluation.get_absolute_url(), ML)
+    elif can_be_tested:
+        why = f"{run} has not been measured."
+        yield NextStep(why, "Evaluate it", _url(project, "evaluate", run.pk), ML)
+    if not project.snapshots.exists():
+        why = "The annotations can go to any other trainer too."
+        yield NextStep(why, "Export a snapshot", _url(project, "snapshots"), ML)
+
+
+def _is_complete(round: Round) -> bool:
+    done: int = round.done  # type: ignore[attr-defined]
+    return 0 < round.place_count == done
+
+
+def _url(project: Project, route: str, *more: int) -> str:
+    return reverse(route, args=[project.slug, *more])

@@ -1,0 +1,73 @@
+"""What worked with a release works now. Mend a failure in the code, never in these files."""
+
+import json
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+from django.conf import global_settings
+from django.core.management import call_command
+
+from accounts.models import User
+from annotation.projects.models import Project
+from tests import make
+from tests.api import Caller
+from tests.backups import all_files, all_rows
+from tests.releases import surface
+
+
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("*.*.*/")), ids=lambda path: path.name)
+def release(request):
+    return request.param
+
+
+def read(release, name):
+    return json.loads((release / f"{name}.json").read_bytes())
+
+
+def lost_from_export(release, tmp_path):
+    call_command("export", "--project=trivia", "--output", file := tmp_path / "now.jsonl")
+    old, new = (path.read_bytes().splitlines() for path in (release / "export.jsonl", file))
+    assert old
+    return list(surface.lost(list(map(json.loads, old)), list(map(json.loads, new))))
+
+
+def test_no_route_is_removed_or_changed(release):
+    assert list(surface.broken_routes(read(release, "openapi"), surface.openapi())) == []
+
+
+def test_no_command_or_flag_is_removed_or_changed(release):
+    assert list(surface.broken_flags(read(release, "commands"), surface.commands())) == []
+
+
+def test_every_setting_is_still_read(release):
+    assert set(read(release, "variables")) <= set(surface.variables())
+
+
+def test_its_export_imports_whole(db, release, tmp_path):
+    call_command("import", release / "export.jsonl", "--project=trivia")
+    assert lost_from_export(release, tmp_path) == []
+
+
+def test_its_backup_restores_whole(transactional_db, release, tmp_path, settings):
+    call_command("restore", release / "backup.zip")
+    with ZipFile(release / "backup.zip") as backup:
+        manifest = json.loads(backup.read("manifest.json"))
+        assert all_files() == {key: backup.read(f"files/{key}") for key in manifest["files"]}
+    own = ("accounts.", "annotation.", "generation.", "jobs.", "training.")
+    sizes = {label: it["rows"] for label, it in manifest["tables"].items() if label.startswith(own)}
+    assert list(surface.lost(sizes, {label: len(rows) for label, rows in all_rows().items()})) == []
+
+    admin = User.objects.get(is_superuser=True)
+    caller, listings = Caller(admin), read(release, "listings")
+    now = {path: caller.get(path)["results"] for path in listings}
+    assert list(surface.lost(listings, now)) == []
+    assert lost_from_export(release, tmp_path) == []
+
+    settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS
+    assert admin.check_password(make.PASSWORD)
+    project = Project.objects.get()
+    model = project.runs.get().model_name
+    flags = "--project=trivia --limit=1 --max-new-tokens=4 --engine=transformers"
+    call_command("generate", f"--model={model}", *flags.split())
+    assert project.chains.filter(model=model).count() == 1
