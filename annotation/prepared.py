@@ -42,13 +42,11 @@ def prepared_update(build: Callable[[*Arguments], Update]) -> Callable[[*Argumen
     return _compiled_once(build, _Update)
 
 
-def _compiled_once(
-    build: Callable[..., Any], kind: type["_Statement"]
-) -> Callable[[*Arguments], Any]:
+def _compiled_once(build: Callable[..., Any], kind: type["_Statement"]) -> Callable[..., Any]:
     statement = None
 
     @wraps(build)
-    def run(*arguments: *Arguments) -> Any:
+    def run(*arguments: Any) -> Any:
         nonlocal statement
         if statement is None:
             statement = kind(build(*map(_blank_for, arguments, range(len(arguments)))))

@@ -9,10 +9,10 @@ from django.shortcuts import render
 from django_htmx.http import reswap, retarget
 from pydantic import ValidationError
 
+from accounts.admins import View
 from accounts.refusal import Refusal
 from annotation.annotations.entering import Problem, Work, one_line
 from annotation.editor.drafts import Save, Stale
-from annotation.projects.access import View
 from annotation.projects.models import Project
 from annotation.questions.models import Chain
 from annotation.text.answers import options_for

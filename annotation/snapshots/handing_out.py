@@ -11,7 +11,7 @@ def hand_out(stored: Snapshot | Export, *, by: User | None) -> FieldFile:
     if not stored.file:
         raise Refusal("This file has not been written. Its job says how far that is.")
     snapshot = stored if isinstance(stored, Snapshot) else stored.snapshot
-    file = stored.file.open("rb")
+    file: FieldFile = stored.file.open("rb")
     text = f"Exported {stored.filename}, of {snapshot.counts}"
     record(snapshot.project, Kind.EXPORT, text, by=by)
     return file

@@ -1,6 +1,5 @@
 """The stored files that rows name, into a backup and out of it."""
 
-import hashlib
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -64,11 +63,9 @@ def not_yet_stored(archive: ZipFile, keys: list[str]) -> list[str]:
     """A site that moves to another database may keep its storage, with its files in it."""
     present = set(filter(default_storage.exists, keys))
     for key in sorted(present):
-        stored = hashlib.sha256()
-        for piece in pieces_of(key):
-            stored.update(piece)
         with archive.open(file_member(key)) as member:
-            if hashlib.file_digest(member, "sha256").digest() != stored.digest():
+            is_same = all(member.read(len(piece)) == piece for piece in pieces_of(key))
+            if not is_same or member.read(1):
                 raise Refusal(
                     f"The storage holds another file as {key}. Delete it, or use an empty storage."
                 )
