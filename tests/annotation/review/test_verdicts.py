@@ -1,7 +1,7 @@
 import pytest
 
 from accounts.refusal import Refusal
-from annotation.annotations.entering import Work
+from annotation.annotations.entering import NotReady, Work
 from annotation.annotations.models import Annotation, Dispute
 from annotation.editor.submitting import submit
 from annotation.gold.models import GoldItem
@@ -9,7 +9,6 @@ from annotation.notes.models import Note
 from annotation.projects.team import set_roles
 from annotation.review.models import Review, Verdict
 from annotation.review.verdicts import (
-    NotReady,
     accept_all,
     choose_final,
     correct,
