@@ -19,10 +19,15 @@ from training.evaluation.config import EvaluationConfig
 from training.examples import Method
 
 METHODS = {Method.MULTITASK.value: "Multitask", Method.REFINEMENT.value: "Iterative refinement"}
-EVALUATED = [
-    *("majority", "always_error", "few_shot", "multitask", "self_consistency"),
-    *("weighted_self_consistency", "refinement"),
-]
+EVALUATED = {
+    "majority": "The commonest answer, with no model",
+    "always_error": "Calls every chain flawed",
+    "few_shot": "The base model, with worked examples",
+    "multitask": "The trained model",
+    "self_consistency": "The vote of its sampled chains",
+    "weighted_self_consistency": "Those that it finds flawed count less",
+    "refinement": "The trained model, correcting a chain",
+}
 SECTIONS = {"answers": "Answers", "error_detection": "Error detection"}
 # The two answers in error detection.
 FLAWED, CLEAN = "error", "no error"

@@ -15,6 +15,7 @@ from annotation.projects.access import STAFF, ProjectRequest, requires
 from annotation.questions.models import Question
 from annotation.review.forms import SettlementForm
 from annotation.review.history import history_of
+from annotation.review.verdicts import can_be_returned
 from annotation.rounds.models import Purpose
 
 
@@ -74,6 +75,7 @@ def show_annotation(request: ProjectRequest, annotation: Annotation, **more: Any
         "history": history_of(annotation),
         "notes": annotation.notes.filter(review=None).order_by("pk"),
         "can_be_told": can_be_told(annotation.annotator),
+        "can_be_returned": can_be_returned(annotation),
         "next": next_page(request, request.get_full_path()),
     }
     return render(request, "browse/annotation.html", context | more)

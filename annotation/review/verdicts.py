@@ -42,7 +42,7 @@ def review(
     if verdict == Verdict.RETURNED:
         if not comment.strip():
             raise Refusal("Say what the annotator should change.")
-        if not _can_be_returned(annotation):
+        if not can_be_returned(annotation):
             raise Refusal("Its annotator cannot take it back. Correct it or reject it instead.")
     return _record(annotation, verdict, comment, by)
 
@@ -169,7 +169,7 @@ def _apply(annotation: Annotation, state: State) -> None:
     mark_disagreements([annotation.chain_id])
 
 
-def _can_be_returned(annotation: Annotation) -> bool:
+def can_be_returned(annotation: Annotation) -> bool:
     """It was written in the editor, by someone who may still open that."""
     team = annotation.project.members(Role.ANNOTATOR)
     return team.filter(annotators__drafts__annotation=annotation).exists()

@@ -22,7 +22,9 @@ class EvaluationConfig:
         "Its vote, where a clean one has 1. By default the validation part picks it.",
         within=(0, 1),
     )
-    rounds: int = number(3, "Rounds", "The most times that a chain is refined.", within=(1, 20))
+    rounds: int = number(
+        3, "Rounds of refinement", "The most times that a chain is refined.", within=(1, 20)
+    )
     by_probability: bool = switch(
         "Judge by probability",
         "The run finds an error where its probability passes a threshold, whatever it would write.",

@@ -14,6 +14,7 @@ from training.evaluation.comparing import MOST_SIDE_BY_SIDE, neighbours, over_se
 from training.evaluation.forms import EvaluationForm
 from training.evaluation.starting import start_evaluation
 from training.evaluation.tables import comparison_rows
+from training.models import EVALUATED
 
 SHOWN = {"answers": Q(chain=None), "error_detection": Q(chain__isnull=False)}
 
@@ -40,6 +41,7 @@ def evaluation(request: ProjectRequest, pk: int) -> HttpResponse:
             trials = trials.filter(shown)
         context |= {
             "page": page_of(request, trials, "pk"),
+            "meanings": EVALUATED,
             "seeds": over_seeds(evaluation),
             "calibration": calibration_chart(evaluation.report["error_detection"]),
             "neighbours": neighbours(evaluation),
