@@ -72,5 +72,7 @@ def _of_the_site(request: HttpRequest) -> list[Link]:
 
 
 def _linked(request: HttpRequest, urls: dict[str, str]) -> list[Link]:
-    current = max(filter(request.path.startswith, urls.values()), key=len, default="")
+    # Every address begins with that of the list of projects.
+    above = (url for url in urls.values() if url != reverse("projects"))
+    current = max(filter(request.path.startswith, above), key=len, default=request.path)
     return [Link(label, url, url == current) for label, url in urls.items()]
