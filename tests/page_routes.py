@@ -101,10 +101,10 @@ FOR_ANYONE = [
     *("health", "ready", "setup", "join", "account_login", "account_inactive"),
     *("single_sign_on", "openid_connect_callback", "account_reset_password"),
     *("account_reset_password_done", "account_reset_password_from_key"),
-    "account_reset_password_from_key_done",
+    *("account_reset_password_from_key_done", "account_logout"),
 ]
 FOR_THE_SIGNED_IN = [
-    *("account_logout", "account_change_password", "tokens", "revoke_token"),
+    *("account_change_password", "tokens", "revoke_token"),
     *("api:docs", "api:schema"),
 ]
 

@@ -16,6 +16,7 @@ from chainmark.people.changing import anonymise, issue_reset_link, set_active, s
 
 
 class PersonSerializer(ModelSerializer[User]):
+    email = serializers.CharField(read_only=True, help_text="It may be empty.")
     is_active = serializers.BooleanField()
     is_site_admin = serializers.BooleanField(source="is_superuser")
 

@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from annotation.editor.submitting import skip
 from annotation.notes.models import Note
 from annotation.notes.sending import send_note
+from generation.prompt_versions import current_prompt
 from tests import make
 from tests.pages import busy_site
 
@@ -72,6 +73,8 @@ def test_no_page_makes_more_queries_as_the_work_grows(site, project, signed_in):
                 counts[user.pk, address] = len(made)
         return counts
 
+    # The first visit would store the default.
+    current_prompt(project)
     before = queries()
     round = project.rounds.get(state="open")
     round.takes_new_chains = True

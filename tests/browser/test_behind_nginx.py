@@ -61,7 +61,6 @@ def annotate(page, url):
     editor.saved()
     page.reload()
     expect(editor.ready().descriptions).to_have_value(re.compile("Penguins are birds"))
-    editor.press("Escape", "a")
     editor.submit_and_go_on()
     assert page.url.startswith(f"{url}/p/trivia/annotate/")
 

@@ -108,7 +108,7 @@ def test_from_questions_to_a_fine_tuned_model(transactional_db, tmp_path, new_pa
         admin.locator("[name=max_steps]").fill("2")
         click(admin, "Start training")
         finish_job(admin)
-        expect(admin.locator(".chart")).to_be_visible()
+        expect(admin.get_by_role("img", name="loss")).to_be_visible()
         with ZipFile(download(admin, "Download the model")) as folder:
             names = {name.rpartition("/")[2] for name in folder.namelist()}
         assert {"config.json", "model.safetensors", "tokenizer.json"} <= names

@@ -23,11 +23,13 @@ def test_gptj_writes_as_it_does_in_transformers(tmp_path, monkeypatch):
 
 
 @pytest.mark.model
-def test_probabilities_are_not_those_of_int8(hub_model):
-    model = UsableModel(hub_model("google/flan-t5-small"))
-    engines = (engine_for(model, name, announce=print) for name in ("ctranslate2", "transformers"))
-    fast, exact = (each.log_likelihoods(["Can emus fly?"], ["yes", "no"]) for each in engines)
-    assert fast == exact
+def test_probabilities_are_those_of_fp32_on_any_cpu(hub_model, monkeypatch):
+    def likelihoods(name, *, has_bf16):
+        monkeypatch.setattr("generation.hardware.has_bf16", lambda device: has_bf16)
+        engine = engine_for(UsableModel(hub_model("google/flan-t5-small")), name, announce=print)
+        return engine.log_likelihoods(["Can emus fly?"], ["yes", "no"])
+
+    assert likelihoods("ctranslate2", has_bf16=True) == likelihoods("transformers", has_bf16=False)
 
 
 def test_what_its_threads_hold_does_not_keep_the_engine_alive(tmp_path):
