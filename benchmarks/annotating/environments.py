@@ -15,6 +15,7 @@ def installed(parent: Path, package: str, version: str, *others: str) -> Path:
         print(f"Installing {package} {version} in {environment}", file=sys.stderr)
         parent.mkdir(parents=True, exist_ok=True)
         run([sys.executable, "-m", "venv", environment], None, parent)
-        run([environment / "bin" / "python", "-m", "pip", "install", *wanted], None, parent)
+        # Without -I, pip would count what PYTHONPATH holds as installed.
+        run([environment / "bin" / "python", "-Im", "pip", "install", *wanted], None, parent)
         receipt.write_text(" ".join(wanted))
     return environment
