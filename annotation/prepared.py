@@ -11,12 +11,18 @@ function that builds it is called only once, with blanks for its arguments:
 
 Put a blank into the query, and never branch on it. That of a row has the row's `pk` and foreign
 keys, such as `project_id`. All else that differs between calls must be an argument, even the time.
+
+PostgreSQL, in turn, takes longer to plan such a query than to run it, so each of its connections
+is given the statement once, with PREPARE.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
+from itertools import count
 from typing import Any, TypeVar, TypeVarTuple
+from uuid import uuid4
+from weakref import WeakSet
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.models import Expression, Field, Model, QuerySet, Value
@@ -92,17 +98,38 @@ class _Statement:
     def __init__(self, query: Any) -> None:
         self.compiler = query.get_compiler(DEFAULT_DB_ALIAS)
         self.sql, self.parameters = self.compiler.as_sql()
+        self.name = f"chainmark_{uuid4().hex}"
+        self.prepared_on: WeakSet[Any] = WeakSet()
 
     def run(self, arguments: Sequence[Any]) -> Any:
         # Not the compiler's connection, which belongs to the thread that came first.
         connection = connections[DEFAULT_DB_ALIAS]
-        values = [
-            each.read(arguments, connection) if isinstance(each, _Source) else each
-            for each in self.parameters
-        ]
         with connection.cursor() as cursor:
-            cursor.execute(self.sql, values)
+            sql, parameters = self.sql, self.parameters
+            if connection.vendor == "postgresql":
+                sql, parameters = self._by_name(connection, cursor)
+            values = [
+                each.read(arguments, connection) if isinstance(each, _Source) else each
+                for each in parameters
+            ]
+            cursor.execute(sql, values)
             return self.result(cursor)
+
+    def _by_name(self, connection: Any, cursor: Any) -> tuple[str, list[_Source]]:
+        if connection.connection not in self.prepared_on:
+            # Constants are written out, or the plan could not use a partial index.
+            numbers, quoted = count(1), connection.ops.compose_sql
+            text = self.sql % tuple(
+                f"${next(numbers)}" if isinstance(each, _Source) else quoted("%s", [each])
+                for each in self.parameters
+            )
+            # Past Django's cursor, so that a request's count of queries does not depend on it.
+            with connection.wrap_database_errors:
+                cursor.cursor.execute(f"PREPARE {self.name} AS {text}")
+            self.prepared_on.add(connection.connection)
+        blanks = [each for each in self.parameters if isinstance(each, _Source)]
+        holes = ", ".join(["%s"] * len(blanks))
+        return f"EXECUTE {self.name} ({holes})" if blanks else f"EXECUTE {self.name}", blanks
 
     def result(self, cursor: Any) -> Any:
         raise NotImplementedError

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Exists, F, OuterRef
 from django.forms.models import model_to_dict
 from django.utils import timezone
@@ -91,6 +91,25 @@ def test_each_thread_uses_its_own_connection(transactional_db):
     with ThreadPoolExecutor() as pool:
         assert pool.submit(find_and_close).result() == [("first",)]
     assert find("first") == [("first",)]
+
+
+def test_it_outlasts_a_rollback_and_a_new_connection(transactional_db):
+    find = prepared(slugs_like)
+    make.project("first")
+    with transaction.atomic():
+        find("first")
+        transaction.set_rollback(True)
+
+    assert find("first") == [("first",)]
+    connection.close()
+    assert find("first") == [("first",)]
+
+
+def test_a_constant_stays_text(db):
+    slug = "100%s of $1's"
+    Project.objects.filter(pk=make.project("first").pk).update(slug=slug)
+
+    assert prepared(lambda: slugs_like(slug))() == [(slug,)]
 
 
 def test_it_refuses_a_shape_that_it_would_get_wrong(db):
