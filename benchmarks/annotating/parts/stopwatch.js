@@ -5,6 +5,8 @@
     const element = document.querySelector(selector);
     return element?.checkVisibility() ? element.textContent.trim() : "";
   };
+  // Taken now, since Potato replaces it with a function that does nothing.
+  const { log } = console;
   const onTheWallClock = (time) => performance.timeOrigin + time;
 
   function watch() {
@@ -13,7 +15,7 @@
     sessionStorage.removeItem("stopwatch");
     // A message is handled once the frame has been laid out and painted.
     const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => console.log(`stopwatch ${onTheWallClock(performance.now()) - at}`);
+    port1.onmessage = () => log(`stopwatch ${onTheWallClock(performance.now()) - at}`);
     port2.postMessage(null);
   }
 
