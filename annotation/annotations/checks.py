@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from annotation.annotations.content import Content
 from annotation.text.answers import AnswerKind, same_answer
@@ -36,7 +36,7 @@ class Case:
         correction = self.content.correction
         if not same_answer(correction.answer, self.answer, self.kind, self.choices):
             return True
-        return correction.steps != self.steps and _said(correction.steps) != _said(self.steps)
+        return correction.steps != self.steps and _said(*correction.steps) != _said(*self.steps)
 
     def contradicts_reference(self, answer: str | None) -> bool:
         if not (answer and answer.strip() and self.reference):
@@ -117,10 +117,10 @@ def thin_description(case: Case) -> Finding | None:
         return Finding("Describe each error: say what is wrong, and why.", blocks=True)
     if any(word_count(description) < FEWEST_WORDS for description in descriptions):
         return Finding("A description has only a few words. Say what is wrong, and why.")
-    said = {_said([description]) for description in descriptions}
-    if said and any(_said([step]) in said for step in case.steps):
+    said = {_said(description) for description in descriptions}
+    if said and any(_said(step) in said for step in case.steps):
         return Finding("A description only repeats a step. Say what is wrong with it.")
-    if any(_said([earlier]) in said for earlier in case.earlier_descriptions):
+    if any(_said(earlier) in said for earlier in case.earlier_descriptions):
         return Finding("You have used a description before. Say what is wrong in this chain.")
     return None
 
@@ -142,7 +142,9 @@ def wrong_answer_passed(case: Case) -> Finding | None:
 REFERENCE_CHECKS = frozenset(each.id for each in CHECKS.values() if each.reveals_reference)
 
 
-def _said(texts: Sequence[str]) -> str:
+# Each submit meets its annotator's recent descriptions again.
+@lru_cache(maxsize=1024)
+def _said(*texts: str) -> str:
     """The words of some texts with their spacing set aside, except between two numbers."""
     said = [word for text in texts for word in words(text)]
     return "".join(f" {word}" if word[0].isdigit() else word for word in said)

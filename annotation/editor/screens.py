@@ -59,6 +59,7 @@ def show_draft(request: ProjectRequest, draft: Draft) -> HttpResponse:
         "draft": draft,
         "annotation": annotation,
         "shows_reference": is_at_odds_with_reference(draft),
+        "can_skip": annotation is None,
         "skip_reasons": Skip.Reason.choices,
         "screen": SCREEN,
         **_header(request, draft),

@@ -4,6 +4,7 @@ import json
 from functools import wraps
 from typing import Any
 
+from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 from django_htmx.http import reswap, retarget
@@ -33,7 +34,8 @@ def workspace(project: Project, chain: Chain, work: Work, **draft: Any) -> dict[
     return {
         "chain": chain,
         "options": options_for(project.kind, chain.question.choices),
-        "types": list(project.types.values()),
+        # As plain values, which can be the key of a cached fragment.
+        "types": list(map(model_to_dict, project.types.values())),
         "state": json.dumps(state | draft, ensure_ascii=False),
     }
 

@@ -134,3 +134,14 @@ def test_a_dispute_needs_a_reason_that_can_be_stored(project, annotator, client,
     make.open_round(project)
     draft = make.submitted(annotator, make.clean()).draft
     assert cause in send(client, "dispute", draft, make.clean(), reason=reason).json()["message"]
+
+
+def test_the_cached_parts_follow_the_error_types_and_the_draft(project, annotator, client):
+    make.open_round(project)
+    assert "Skip this chain" in client.get(ANNOTATE, follow=True).text
+
+    project.error_types.filter(pk=project.error_types.first().pk).update(definition="<Reworded>")
+    # On its button, and in the definitions.
+    assert client.get(ANNOTATE, follow=True).text.count("&lt;Reworded&gt;") == 2
+    submitted = make.submitted(annotator).draft
+    assert "Skip this chain" not in client.get(submitted.get_absolute_url()).text
