@@ -20,7 +20,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from itertools import count
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any, TypeVar, TypeVarTuple, cast
 from uuid import uuid4
 from weakref import WeakSet
 
@@ -40,12 +40,12 @@ def prepared(
     build: Callable[[*Arguments], QuerySet[Any, Row]],
 ) -> Callable[[*Arguments], list[Row]]:
     """For a query of rows, or of tuples from `values_list`."""
-    return _compiled_once(build, _Select)
+    return cast(Callable[[*Arguments], list[Row]], _compiled_once(build, _Select))
 
 
 def prepared_update(build: Callable[[*Arguments], Update]) -> Callable[[*Arguments], int]:
     """A call returns the number of rows that it matched."""
-    return _compiled_once(build, _Update)
+    return cast(Callable[[*Arguments], int], _compiled_once(build, _Update))
 
 
 def _compiled_once(build: Callable[..., Any], kind: type["_Statement"]) -> Callable[..., Any]:
