@@ -17,6 +17,8 @@ def overview(request: ProjectRequest) -> HttpResponse:
     project = request.project
     if request.roles.isdisjoint(STAFF):
         return redirect("annotate", project.slug)
+    # Before the counts, which are renewed only while it is seen to run.
+    generation = project.generations.select_related("job").order_by("pk").last()
     counts = count_annotations(project, project.annotations.all())
     # Each with the route of its list, and who may open that.
     stages = [
@@ -28,7 +30,6 @@ def overview(request: ProjectRequest) -> HttpResponse:
         ("Trained models", project.runs.filter(job__state=JobState.DONE).count(), "runs", ML),
     ]
     steps = next_steps(project)
-    generation = project.generations.select_related("job").order_by("pk").last()
     is_news = generation is not None and generation.job.state in [*ACTIVE, JobState.FAILED]
     context = {
         "stages": [

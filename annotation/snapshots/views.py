@@ -36,7 +36,7 @@ def snapshots(request: ProjectRequest) -> HttpResponse:
 
 @requires(Role.ML)
 def snapshot(request: ProjectRequest, pk: int) -> HttpResponse:
-    snapshot = get_object_or_404(request.project.snapshots, pk=pk)
+    snapshot = get_object_or_404(request.project.snapshots.select_related("job"), pk=pk)
     if request.method == "POST":
         if format := request.POST.get("format"):
             return redirect(start_export(snapshot=snapshot, format=format, by=request.user))
@@ -69,7 +69,8 @@ def download_export(request: ProjectRequest, pk: int, format: str) -> FileRespon
 
 
 def _export(request: ProjectRequest, pk: int, format: str) -> Export:
-    return get_object_or_404(Export, snapshot__project=request.project, snapshot=pk, format=format)
+    exports = Export.objects.select_related("job")
+    return get_object_or_404(exports, snapshot__project=request.project, snapshot=pk, format=format)
 
 
 def _download(request: ProjectRequest, stored: Snapshot | Export) -> FileResponse:

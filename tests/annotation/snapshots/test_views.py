@@ -2,6 +2,7 @@ import hashlib
 import json
 
 import pytest
+from django.shortcuts import render
 from django.urls import reverse
 
 from annotation.snapshots.models import Export, Snapshot
@@ -34,6 +35,22 @@ def snapshot(client, project):
     client.post(url("snapshots"), {"state": ""})
     work()
     return Snapshot.objects.get()
+
+
+@pytest.mark.parametrize("format", ["", "csv"], ids=["snapshot", "export"])
+def test_a_job_that_ends_while_its_page_is_made_is_not_missed(
+    client, snapshot, monkeypatch, format
+):
+    def work_and_render(*arguments):
+        work()
+        return render(*arguments)
+
+    start = url("snapshot", snapshot.pk) if format else url("snapshots")
+    address = client.post(start, {"format": format}).url
+    monkeypatch.setattr("annotation.snapshots.views.render", work_and_render)
+
+    assert "hx-get" in client.get(address).text
+    assert "/download/" in client.get(address).text
 
 
 def test_an_empty_project_says_what_to_do(client):
