@@ -19,6 +19,8 @@ RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"
 
 
 def faults(page):
+    # Or axe would take a button that is half scrolled under the bar for one that is too small.
+    page.evaluate("document.querySelector('.bar')?.style.setProperty('position', 'static')")
     options = {"runOnly": RULES, "resultTypes": ["violations"]}
     violations = Axe().run(page, options=options).response["violations"]
     found = [(each["id"], node["html"][:120]) for each in violations for node in each["nodes"]]
