@@ -98,38 +98,38 @@ class _Statement:
     def __init__(self, query: Any) -> None:
         self.compiler = query.get_compiler(DEFAULT_DB_ALIAS)
         self.sql, self.parameters = self.compiler.as_sql()
-        self.name = f"chainmark_{uuid4().hex}"
         self.prepared_on: WeakSet[Any] = WeakSet()
+        self.definition = self._name_it() if self.compiler.connection.vendor == "postgresql" else ""
+
+    def _name_it(self) -> str:
+        """Turn it into an EXECUTE, and return the PREPARE that must come first."""
+        name, numbers = f"chainmark_{uuid4().hex}", count(1)
+        # Constants are written out, or the plan could not use a partial index.
+        quoted = self.compiler.connection.ops.compose_sql
+        text = self.sql % tuple(
+            f"${next(numbers)}" if isinstance(each, _Source) else quoted("%s", [each])
+            for each in self.parameters
+        )
+        self.parameters = [each for each in self.parameters if isinstance(each, _Source)]
+        holes = ", ".join(["%s"] * len(self.parameters))
+        self.sql = f"EXECUTE {name} ({holes})" if holes else f"EXECUTE {name}"
+        return f"PREPARE {name} AS {text}"
 
     def run(self, arguments: Sequence[Any]) -> Any:
         # Not the compiler's connection, which belongs to the thread that came first.
         connection = connections[DEFAULT_DB_ALIAS]
+        values = [
+            each.read(arguments, connection) if isinstance(each, _Source) else each
+            for each in self.parameters
+        ]
         with connection.cursor() as cursor:
-            sql, parameters = self.sql, self.parameters
-            if connection.vendor == "postgresql":
-                sql, parameters = self._by_name(connection, cursor)
-            values = [
-                each.read(arguments, connection) if isinstance(each, _Source) else each
-                for each in parameters
-            ]
-            cursor.execute(sql, values)
+            if self.definition and connection.connection not in self.prepared_on:
+                # Past Django's cursor, so that a request's count of queries does not depend on it.
+                with connection.wrap_database_errors:
+                    cursor.cursor.execute(self.definition)
+                self.prepared_on.add(connection.connection)
+            cursor.execute(self.sql, values)
             return self.result(cursor)
-
-    def _by_name(self, connection: Any, cursor: Any) -> tuple[str, list[_Source]]:
-        if connection.connection not in self.prepared_on:
-            # Constants are written out, or the plan could not use a partial index.
-            numbers, quoted = count(1), connection.ops.compose_sql
-            text = self.sql % tuple(
-                f"${next(numbers)}" if isinstance(each, _Source) else quoted("%s", [each])
-                for each in self.parameters
-            )
-            # Past Django's cursor, so that a request's count of queries does not depend on it.
-            with connection.wrap_database_errors:
-                cursor.cursor.execute(f"PREPARE {self.name} AS {text}")
-            self.prepared_on.add(connection.connection)
-        blanks = [each for each in self.parameters if isinstance(each, _Source)]
-        holes = ", ".join(["%s"] * len(blanks))
-        return f"EXECUTE {self.name} ({holes})" if blanks else f"EXECUTE {self.name}", blanks
 
     def result(self, cursor: Any) -> Any:
         raise NotImplementedError
