@@ -16,6 +16,7 @@ export class Draft {
   tab = Math.random().toString(36).slice(2);
   // Work from an earlier visit that the server never got, and has since moved on from.
   leftover = null;
+  #versionAtLoad;
   #timer = null;
   #request = null;
   #lastActive = null;
@@ -24,11 +25,13 @@ export class Draft {
   /** With no `url`, as when a lead corrects, the work stays in this browser until its submit. */
   constructor({ key, url, tab, version, active_ms, work }, onState) {
     Object.assign(this, { key, url, work, onState, base: version, version, ms: active_ms, savedMs: active_ms });
+    this.#versionAtLoad = version;
     for (const name of Object.keys(localStorage).filter((name) => name.startsWith(this.#name("")))) {
       const copy = JSON.parse(localStorage.getItem(name));
       this.ms = Math.max(this.ms, copy.active_ms);
-      const follows = copy.base === version || (copy.tab === tab && copy.version >= version);
-      if (!copy.work) {
+      const isSavedAlready = copy.base === copy.version && copy.version <= version;
+      const follows = copy.base >= version || (copy.tab === tab && copy.version >= version);
+      if (!copy.work || isSavedAlready) {
         localStorage.removeItem(name);
       } else if (follows && !this.isUnsaved) {
         // Its tab's name comes too, since that tab's last save may still be on its way.
@@ -104,9 +107,11 @@ export class Draft {
     return { work: this.isUnsaved ? this.work : null, tab, base, version, active_ms: Math.round(this.ms) };
   }
 
+  /** Saved work stays in the copy too, since a reload may bring a page rendered before that save. */
   #keepCopy() {
+    const work = this.version > this.#versionAtLoad ? this.work : null;
     try {
-      localStorage.setItem(this.#name(this.tab), JSON.stringify(this.#message()));
+      localStorage.setItem(this.#name(this.tab), JSON.stringify({ ...this.#message(), work }));
     } catch {
       // The browser's storage is full. The server still gets the work.
     }
@@ -149,9 +154,8 @@ export class Draft {
   #acknowledge(sent) {
     this.base = sent.version;
     this.savedMs = sent.active_ms;
-    if (this.isUnsaved) return this.#keepCopy();
-    localStorage.removeItem(this.#name(this.tab));
-    if (sent.work) this.onState("saved");
+    this.#keepCopy();
+    if (sent.work && !this.isUnsaved) this.onState("saved");
   }
 }
 

@@ -51,6 +51,36 @@ def test_a_reload_before_any_save_has_arrived(editor):
     expect_the_work(editor)
 
 
+@pytest.mark.parametrize("is_all_saved", [True, False])
+def test_a_reload_whose_page_a_save_overtakes(editor, is_all_saved):
+    page = editor.page
+    rendered_before = page.request.get(page.url)
+    editor.mark_error()
+    editor.saved()
+    if not is_all_saved:
+        page.context.route(SAVE, lambda route: route.abort())
+        editor.type(" And emus.")
+    correction = editor.correction.input_value()
+    page.route(page.url, lambda route: route.fulfill(response=rendered_before))
+    page.reload()
+    expect(editor.correction).to_have_value(correction)
+    page.context.unroute(SAVE)
+    editor.submit_and_go_on()
+    assert Annotation.objects.get().latest.content.correction.steps == correction.splitlines()
+    assert page.evaluate("Object.keys(localStorage)") == []
+
+
+def test_saved_work_gives_way_to_later_work_from_another_computer(editor, annotator, editor_of):
+    editor.type("First?")
+    editor.saved()
+    elsewhere = editor_of(annotator)
+    elsewhere.subquestions.fill("Second?")
+    elsewhere.saved()
+    editor.page.reload()
+    expect(editor.subquestions).to_have_value("Second?")
+    expect(editor.page.locator("#leftover")).to_be_hidden()
+
+
 def test_a_closed_tab_and_then_another_computer(editor, annotator, editor_of):
     browser, address = editor.page.context, editor.page.url
     browser.route(SAVE, lambda route: route.abort())
