@@ -49,7 +49,11 @@ def insert(rows: Sequence[models.Model]) -> None:
 
 
 def renew_statistics(*tables: type[models.Model]) -> None:
-    """Until PostgreSQL has sampled a table, it reads all of it to look up a batch of keys."""
+    """Have PostgreSQL sample tables that have just been filled.
+
+    It plans by its last sample. If that found them empty, as after a project is deleted, it joins
+    them by reading one whole for each row of another, and a query of milliseconds takes minutes.
+    """
     connection = connections[DEFAULT_DB_ALIAS]
     if connection.vendor == "postgresql":
         names = (connection.ops.quote_name(table._meta.db_table) for table in tables)

@@ -18,7 +18,7 @@ from annotation.text.counts import counted
 from jobs.attempts import Attempt
 
 FAULTS_IN_A_REFUSAL = 20
-ROWS_WORTH_STATISTICS = 5_000
+ROWS_WORTH_STATISTICS = 100
 
 
 def run_import(attempt: Attempt) -> None:
@@ -62,10 +62,11 @@ def _new_project(started: Import, report: Report) -> Project:
 
 def _store_all(attempt: Attempt, project: Project, survey: Survey) -> None:
     attempt.begin("Storing")
-    done = 0
+    done, total = 0, survey.report.rows
     for batch in survey.passed():
-        attempt.report(done, survey.report.rows)
+        attempt.report(done, total)
         store(project, batch)
-        if not done and survey.report.rows >= ROWS_WORTH_STATISTICS:
+        # The first time for the other batches, and the last for whatever reads them next.
+        if total >= ROWS_WORTH_STATISTICS and done in (0, total - len(batch)):
             renew_statistics(Question, Chain, Annotation, Revision)
         done += len(batch)

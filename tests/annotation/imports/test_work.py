@@ -1,9 +1,12 @@
-import pytest
-from django.db import connection
+import json
 
-from annotation.annotations.models import Annotation
+import pytest
+
+from annotation.annotations.models import Annotation, Revision
 from annotation.imports import survey, work
 from annotation.imports.models import Upload
+from annotation.imports.storing import store
+from annotation.inserting import renew_statistics
 from annotation.projects.models import Project
 from annotation.questions.models import Chain, Question
 from jobs.attempts import Attempt
@@ -84,9 +87,25 @@ def test_two_queued_imports_share_the_project_that_the_first_makes():
 
 
 @pytest.mark.postgresql
-def test_a_large_import_has_the_database_sample_its_first_batch(project, monkeypatch):
+def test_postgresql_plans_for_the_rows_of_an_import_into_tables_that_it_took_for_empty(
+    project, monkeypatch
+):
+    def expected_rows():
+        plans = (model.objects.explain(format="json") for model in tables)
+        return {json.loads(plan)[0]["Plan"]["Plan Rows"] for plan in plans}
+
+    def store_and_look(*arguments):
+        seen.append(expected_rows())
+        store(*arguments)
+
+    tables, seen = (Question, Chain, Annotation, Revision), []
+    imported(project, jsonl(*FIVE))
+    project.questions.all().delete()
+    renew_statistics(*tables)
     monkeypatch.setattr(work, "ROWS_WORTH_STATISTICS", 5)
-    imported(project, questions(*(f"Is {n} odd?" for n in range(5))))
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT reltuples FROM pg_class WHERE relname = 'annotation_question'")
-        assert cursor.fetchone() == (survey.BATCH_SIZE,)
+    monkeypatch.setattr(work, "store", store_and_look)
+
+    imported(project, jsonl(*FIVE))
+
+    # At the start, after the first batch, and at the end. It never expects fewer than one row.
+    assert [*seen[:2], expected_rows()] == [{1}, {2}, {5}]
