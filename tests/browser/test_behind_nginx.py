@@ -101,11 +101,26 @@ def try_the_reference(page, token):
     expect(page.locator(".live-responses-table")).to_contain_text('"ada"')
 
 
+def cookies_set_in(page):
+    """A list that grows. `Response.header_values` may wait for ever on a reply that was cut off."""
+    lines = []
+
+    def note(event):
+        headers = {name.lower(): value for name, value in event["headers"].items()}
+        lines.extend(headers.get("set-cookie", "").splitlines())
+
+    devtools = page.context.new_cdp_session(page)
+    devtools.on("Network.responseReceivedExtraInfo", note)
+    devtools.send("Network.enable")
+    return lines
+
+
 def test_no_request_leaves_the_prefix_and_no_cookie_leaves_tls(site, project, new_page):
     url, link = site
     page, asked, replies = new_page(ignore_https_errors=True), [], []
     page.context.on("request", lambda request: asked.append(request.url))
     page.context.on("response", lambda reply: replies.append(reply))
+    ever_set = cookies_set_in(page)
 
     sign_in(page, url, link)
     add_roles(project=project, user=User.objects.get(username="ada"), roles=["annotator"])
@@ -132,7 +147,7 @@ def test_no_request_leaves_the_prefix_and_no_cookie_leaves_tls(site, project, ne
     assert {f"{url}/static/chainmark.css", f"{url}/static/editor/drafts.js"} <= set(asked)
     assert [each for each in asked if not each.startswith(f"{url}/")] == []
     assert [(reply.status, reply.url) for reply in replies if reply.status >= 400] == []
-    ever_set = [cookie for reply in replies for cookie in reply.header_values("Set-Cookie")]
+    assert {"chainmark_session", "chainmark_csrf"} <= {each.split("=")[0] for each in ever_set}
     # Deleting one sends nothing.
     assert [each for each in ever_set if not re.search("; Secure|Max-Age=0", each)] == []
     cookies = {(each["name"], each["path"], each["secure"]) for each in page.context.cookies()}
