@@ -46,16 +46,3 @@ def insert(rows: Sequence[models.Model]) -> None:
         # Ids rise in the order of the rows, but SQLite may return them in any order.
         for row, (pk,) in zip(rows, sorted(cursor.fetchall()), strict=True):
             row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
-
-
-def renew_statistics(*tables: type[models.Model]) -> None:
-    """Have PostgreSQL sample tables that have just been filled.
-
-    It plans by its last sample. If that found them empty, as after a project is deleted, it joins
-    them by reading one whole for each row of another, and a query of milliseconds takes minutes.
-    """
-    connection = connections[DEFAULT_DB_ALIAS]
-    if connection.vendor == "postgresql":
-        names = (connection.ops.quote_name(table._meta.db_table) for table in tables)
-        with connection.cursor() as cursor:
-            cursor.execute(f"ANALYZE (SKIP_LOCKED) {', '.join(names)}")

@@ -10,15 +10,14 @@ from annotation.imports.report import Report
 from annotation.imports.storing import store
 from annotation.imports.survey import Survey, open_source
 from annotation.imports.uploads import KEPT_FOR, discard
-from annotation.inserting import renew_statistics
 from annotation.projects.models import Project
 from annotation.projects.saving import create_project
 from annotation.questions.models import Chain, Question
+from annotation.sampling import ROWS_WORTH_STATISTICS, renew_statistics
 from annotation.text.counts import counted
 from jobs.attempts import Attempt
 
 FAULTS_IN_A_REFUSAL = 20
-ROWS_WORTH_STATISTICS = 100
 
 
 def run_import(attempt: Attempt) -> None:

@@ -8,6 +8,7 @@ from django.db import transaction
 from accounts.refusal import Refusal
 from annotation.projects.models import Project
 from annotation.rounds.models import Assignment, Purpose, Round
+from annotation.sampling import ROWS_WORTH_STATISTICS, renew_statistics
 
 BATCH_SIZE = 2_000
 
@@ -18,6 +19,7 @@ def add_to_round(round: Round, chain_ids: Sequence[int]) -> None:
     round.refresh_from_db(from_queryset=Round.objects.select_for_update(no_key=True))
     if round.state == Round.State.CLOSED or round.is_qualification:
         raise Refusal(f"{round} cannot take chains. Add them to a pilot or batch that is running.")
+    had = round.place_count
     for start in range(0, len(chain_ids), BATCH_SIZE):
         offered = dict.fromkeys(chain_ids[start : start + BATCH_SIZE])
         # Not filtered by round, or SQLite would read all of that round's places.
@@ -32,6 +34,9 @@ def add_to_round(round: Round, chain_ids: Sequence[int]) -> None:
         round.chain_count += len(batch)
         round.place_count += len(places)
     round.save(update_fields=["chain_count", "place_count"])
+    # Only when it has doubled, since an import adds its chains a batch at a time.
+    if round.place_count >= max(2 * had, ROWS_WORTH_STATISTICS):
+        renew_statistics(Assignment)
 
 
 @transaction.atomic(savepoint=False)

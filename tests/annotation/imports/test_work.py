@@ -6,13 +6,13 @@ from annotation.annotations.models import Annotation, Revision
 from annotation.imports import survey, work
 from annotation.imports.models import Upload
 from annotation.imports.storing import store
-from annotation.inserting import renew_statistics
 from annotation.projects.models import Project
 from annotation.questions.models import Chain, Question
+from annotation.sampling import renew_statistics
 from jobs.attempts import Attempt
 from jobs.execution import execute
 from jobs.lifecycle import cancel, retry
-from tests.imports import annotation, attempted, imported, jsonl, line, questions, start
+from tests.imports import annotation, attempted, imported, jsonl, line, start
 
 pytestmark = pytest.mark.django_db
 

@@ -1,6 +1,7 @@
 from collections import Counter
 
 import pytest
+from django.db import connection
 
 from accounts.refusal import Refusal
 from annotation.rounds.filling import add_to_round
@@ -38,3 +39,16 @@ def test_new_chains_go_to_the_oldest_running_round_that_asks_for_them(project):
     assert (places(closed), places(oldest), places(newer)) == ([], [1], [])
     with pytest.raises(Refusal, match="cannot take chains"):
         add_to_round(closed, [chain.pk])
+
+
+@pytest.mark.postgresql
+def test_postgresql_samples_the_places_whenever_a_large_round_has_doubled(project, monkeypatch):
+    monkeypatch.setattr("annotation.rounds.filling.ROWS_WORTH_STATISTICS", 4)
+    round, sampled = make.open_round(project, 4), []
+    for more in (0, 1, 5):
+        add_to_round(round, [make.chain(project).pk for _ in range(more)])
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT reltuples FROM pg_class WHERE relname = 'annotation_assignment'")
+            sampled += cursor.fetchone()
+
+    assert sampled == [4, 4, 10]
