@@ -18,6 +18,6 @@ def _turn_jit_off(connection: BaseDatabaseWrapper, **_: Any) -> None:
     """PostgreSQL never samples a table of a few rows, and guesses that it has hundreds. A join of
     several then seems worth compiling, which takes up to seconds for a query of a millisecond."""
     if connection.vendor == "postgresql":
-        # Not among the connection's options, which a pooler would refuse.
+        # Not among the connection's options, which a pooler may refuse.
         with connection.cursor() as cursor:
             cursor.execute("SET jit = off")

@@ -13,7 +13,7 @@ from annotation.imports.uploads import KEPT_FOR, discard
 from annotation.projects.models import Project
 from annotation.projects.saving import create_project
 from annotation.questions.models import Chain, Question
-from annotation.sampling import ROWS_WORTH_STATISTICS, renew_statistics
+from annotation.table_statistics import ROWS_WORTH_STATISTICS, renew_statistics
 from annotation.text.counts import counted
 from jobs.attempts import Attempt
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from accounts.refusal import Refusal
 from annotation.projects.models import Project
 from annotation.rounds.models import Assignment, Purpose, Round
-from annotation.sampling import ROWS_WORTH_STATISTICS, renew_statistics
+from annotation.table_statistics import ROWS_WORTH_STATISTICS, renew_statistics
 
 BATCH_SIZE = 2_000
 

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from accounts.refusal import Refusal
 from annotation.imports.models import Upload
-from annotation.sampling import renew_statistics
+from annotation.table_statistics import renew_statistics
 from chainmark.backup import files, schema
 from chainmark.backup.archive import Damaged, Manifest, TooNew, reading, table_member
 from chainmark.backup.contents import LEFT_OUT, hold_data

@@ -8,7 +8,7 @@ from annotation.imports.models import Upload
 from annotation.imports.storing import store
 from annotation.projects.models import Project
 from annotation.questions.models import Chain, Question
-from annotation.sampling import renew_statistics
+from annotation.table_statistics import renew_statistics
 from jobs.attempts import Attempt
 from jobs.execution import execute
 from jobs.lifecycle import cancel, retry

@@ -1,8 +1,8 @@
 """PostgreSQL plans by its last sample of a table, and takes a minute or more to renew it.
 
 Where that found a table empty, as on a new site or after a project is deleted, it joins by reading
-one table whole for each row of another. A query of milliseconds then takes minutes. So a write
-that fills a table has it sampled at once.
+one table whole for each row of another. A query of milliseconds then takes minutes. So an import,
+a round and a restore have the tables that they fill sampled at once.
 """
 
 from django.db import connection, models
