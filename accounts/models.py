@@ -7,6 +7,9 @@ class User(AbstractUser):
     """An account. A superuser is what the pages call a site admin."""
 
     is_anonymised = models.BooleanField(default=False)
+    is_crowd_worker = models.BooleanField(
+        default=False, help_text="It never signs in. A cookie opens one project's pages to it."
+    )
     # Not on `ProviderCheck`, so that a request needs no query to know that no check is due.
     provider_check_at = models.DateTimeField(
         null=True, editable=False, help_text="Null unless linked to single sign-on."

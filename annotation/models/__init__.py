@@ -3,6 +3,7 @@
 from annotation.models import (  # noqa: F401
     annotations,
     continuations,
+    crowd,
     editor,
     gold,
     guidelines,

@@ -144,6 +144,14 @@ class Annotator(models.Model):
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="annotators")
     pseudonym = models.CharField(max_length=200, default=new_pseudonym)
     guidelines_read = models.PositiveIntegerField(default=0, help_text="A version's number.")
+    # Not read from `CrowdWorker`, so that a submit needs no query to know that there is none.
+    hired_for = models.ForeignKey(
+        "Round",
+        models.RESTRICT,
+        null=True,
+        related_name="+",
+        help_text="The one round of a crowd worker. Null for everyone else.",
+    )
 
     class Meta:
         constraints = [

@@ -117,19 +117,23 @@ def reopen(assignments: QuerySet[Assignment]) -> None:
 
 def rounds_of(annotator: Annotator) -> QuerySet[Round]:
     """The rounds that have this person in their team, whatever their state."""
-    is_named = Exists(Round.team.through.objects.filter(round=OuterRef("pk"), annotator=annotator))
+    if hired_for := annotator.hired_for_id:
+        its_test = Round.objects.filter(pk=hired_for).values("qualification")
+        is_theirs = Q(pk=hired_for) | Q(pk__in=its_test)
+    else:
+        named = Round.team.through.objects.filter(round=OuterRef("pk"), annotator=annotator)
+        is_theirs = Q(is_for_everyone=True) | Q(Exists(named))
     holds_role = Membership.objects.filter(
         project=annotator.project_id, user=annotator.user_id, roles__has=Role.ANNOTATOR
     )
-    return Round.objects.filter(
-        Q(is_for_everyone=True) | is_named, Exists(holds_role), project=annotator.project_id
-    )
+    return Round.objects.filter(is_theirs, Exists(holds_role), project=annotator.project_id)
 
 
 def team_of(round: Round) -> QuerySet[Annotator]:
-    """Those in its team who can still sign in and annotate, qualified or not."""
+    """Those in its team who can still sign in and annotate, qualified or not. A crowd is not."""
     named = round.project.annotators if round.is_for_everyone else round.team
-    return named.filter(user__in=round.project.members(Role.ANNOTATOR), user__is_active=True)
+    members = round.project.members(Role.ANNOTATOR)
+    return named.filter(user__in=members, user__is_active=True, hired_for=None)
 
 
 def is_admitted(annotator: Annotator) -> Q:

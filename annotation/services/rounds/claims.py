@@ -24,6 +24,7 @@ from annotation.services.assignments import (
 )
 from annotation.services.gold import gold_is_due
 from annotation.services.qualifications import grade, next_qualification_item
+from annotation.services.rounds.quota import has_room
 from annotation.services.suggestions.serving import gold_like, suggestion_for
 from refusals import Refusal
 
@@ -39,6 +40,8 @@ def claim(annotator: Annotator) -> Assignment | Result | None:
 
     Where a qualification has no chain left for the person, this grades it.
     """
+    if annotator.hired_for_id and not has_room(annotator):
+        return None
     tried = []
     for round in _open_rounds(annotator):
         if round.is_qualification:
@@ -101,6 +104,8 @@ def _check_may_work(round: Round, annotator: Annotator, chain: Chain) -> None:
     _check_is_running(current)
     if current.is_qualification and current.results.filter(annotator=annotator).exists():
         raise AssignmentLost(f"You have been given your result in {round}.")
+    if annotator.hired_for_id and not has_room(annotator):
+        raise AssignmentLost("Your lease on this chain has ended, and you have all your chains.")
 
 
 def _open_rounds(annotator: Annotator) -> list[Any]:
@@ -131,7 +136,7 @@ def _open_rounds(annotator: Annotator) -> list[Any]:
         has_freed=Exists(freed),
     )
     in_order = sorted(rounds, key=lambda each: (not each.is_qualification, each.pk))
-    if all(_is_open_to_all(each) for each in in_order):
+    if not annotator.hired_for_id and all(_is_open_to_all(each) for each in in_order):
         return in_order
     is_graded = Exists(Result.objects.filter(round=OuterRef("pk"), annotator=annotator))
     admitting = rounds_of(annotator).filter(is_admitted(annotator), ~is_graded)
