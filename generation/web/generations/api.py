@@ -7,11 +7,13 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.api.pagination import PAGING
 from accounts.api.serializers import (
     BoundedIntegerField,
     ModelSerializer,
     Serializer,
     StringListField,
+    refuse_unknown,
 )
 from annotation.models.projects import STAFF
 from annotation.web.filters import JobFilterSet
@@ -99,6 +101,7 @@ class GenerationViewSet(ListModelMixin, RetrieveModelMixin, JobActions, ProjectV
     queryset = Generation.objects.select_related("job")
     serializer_class = GenerationSerializer
     filterset_class = JobFilterSet
+    querying = {"list", "failures"}
 
     def create(self, request: Request, **_: Any) -> Response:
         """Start a job that writes a chain for each question that has none made in this way."""
@@ -129,6 +132,7 @@ class GenerationViewSet(ListModelMixin, RetrieveModelMixin, JobActions, ProjectV
     @action(["get"], detail=True)
     def failures(self, request: Request, **_: Any) -> Response:
         """The questions for which the model gave no chain, each with the reason."""
+        refuse_unknown(request.query_params, PAGING)
         page = self.paginate_queryset(failures_of(self.get_object()))
         return self.get_paginated_response(FailedQuestionSerializer(page, many=True).data)
 

@@ -19,6 +19,17 @@ def test_a_generation_writes_chains_up_to_its_limit(project, ml, engine):
     assert caller.post(f"{failures}retry/")["job"]["total"] == 1
 
 
+def test_failures_can_be_read_past_their_first_page(project, ml, engine):
+    questions = [make.question(project, f"Do {birds} hunt?").pk for birds in ("owls", "hens")]
+    engine.replies = {"hunt?": ""}
+    caller = Caller(ml)
+    failures = f"generations/{caller.finished('generations/', model='some/model')['id']}/failures/"
+    first = caller.get(f"{failures}?page_size=1")
+    read = [first["results"][0]["question"], *caller.listed(first["next"], "question")]
+    assert sorted(read) == questions
+    assert caller.fails("GET", f"{failures}?job=done") == (400, "invalid", "job")
+
+
 def test_a_model_s_name_is_never_read_as_a_folder(project, ml, tmp_path):
     make.question(project)
     (tmp_path / "config.json").write_text("{}")
