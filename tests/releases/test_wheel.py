@@ -1,4 +1,4 @@
-"""The wheel, in an environment that has this one's libraries and cannot see the checkout."""
+"""The wheels, in an environment that has this one's libraries and cannot see the checkout."""
 
 import os
 import re
@@ -8,6 +8,7 @@ import sysconfig
 import venv
 from importlib.metadata import version
 from urllib.parse import urljoin
+from zipfile import ZipFile
 
 import pytest
 
@@ -20,11 +21,11 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory, pytestconfig):
     """The folder of the new environment's commands."""
-    folder = tmp_path_factory.mktemp("installed")
+    folder, root = tmp_path_factory.mktemp("installed"), pytestconfig.rootpath
     venv.create(folder)
     pip = [sys.executable, "-m", "pip", "--quiet"]
     build = ["wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", folder]
-    subprocess.run([*pip, *build, pytestconfig.rootpath], check=True)
+    subprocess.run([*pip, *build, root, root / "client"], check=True)
     install = ["--python", folder / "bin/python", "install", "--no-deps", "--no-index"]
     subprocess.run([*pip, *install, *folder.glob("*.whl")], check=True)
     # Python does not read the .pth files of a folder that is added so, and they name the checkout.
@@ -60,6 +61,22 @@ def test_it_answers_without_loading_more(installed, alone, tmp_path, words, prin
     loaded = re.findall(r"\|\s+(\w+)$", done.stderr, re.MULTILINE)
     assert "chainmark" in loaded
     assert unloaded not in loaded
+
+
+def test_the_client_is_a_wheel_of_its_own_and_needs_none_of_the_site(installed, alone, tmp_path):
+    site, client = (ZipFile(wheel).namelist() for wheel in sorted(installed.parent.glob("*.whl")))
+    assert "chainmark_client/py.typed" in client
+    assert all(name.startswith("chainmark_client") for name in client)
+    assert not any("chainmark_client" in name for name in site)
+
+    missing = ["chainmark", "datasets", "django", "numpy", "pyarrow", "torch"]
+    script = (
+        f"import sys; sys.modules.update(dict.fromkeys({missing})); "
+        "import chainmark_client; print(chainmark_client.__file__)"
+    )
+    command = [installed / "python", "-c", script]
+    found = subprocess.check_output(command, env=os.environ | alone, cwd=tmp_path, text=True)
+    assert found.startswith(str(installed.parent))
 
 
 @pytest.mark.model
