@@ -29,6 +29,7 @@ from annotation.web.review.api import AnnotationViewSet, FinalViewSet
 from annotation.web.rounds.api import RoundViewSet, SkipViewSet
 from annotation.web.snapshots.api import ExportViewSet, SnapshotViewSet
 from annotation.web.suggestions.api import SuggestionViewSet
+from annotation.web.webhooks.api import DeliveryViewSet, WebhookViewSet
 from chainmark.deletion.api import DeletionViewSet
 from chainmark.operations.api import StatusViewSet
 from chainmark.people.api import PersonViewSet
@@ -75,6 +76,8 @@ IN_A_PROJECT = [
     ("trials", TrialViewSet),
     ("scorings", ScoringViewSet),
     ("tryouts", TryoutViewSet),
+    ("webhooks", WebhookViewSet),
+    ("webhook-deliveries", DeliveryViewSet),
 ]
 
 router = SimpleRouter(use_regex_path=False)

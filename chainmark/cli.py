@@ -15,6 +15,7 @@ usage: chainmark COMMAND [options]
   hold-out     Set a share of a project's questions aside as its test split
   generate     Have a model write chains for a project's questions
   add-server   Add an OpenAI-compatible server to the models
+  add-webhook  Have a project's events posted to a URL
   invite       Print a link at which someone joins a project
   open-round   Open a round on the chains that are in none
   continuation Choose the model that annotators may ask to go on

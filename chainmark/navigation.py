@@ -34,6 +34,7 @@ GROUPS = {
         ("Annotations", "annotations", STAFF),
         ("Suggestions", "suggesters", STAFF),
         ("Compare sources", "comparison", STAFF),
+        ("Webhooks", "webhooks", STAFF),
     ],
     "Train": [("Snapshots", "snapshots", ML), ("Models", "runs", ML)],
     "Feedback": [("Feedback", "inbox", ANNOTATORS | LEADS)],

@@ -13,6 +13,7 @@ from annotation.models.log import Event
 from annotation.models.projects import Invitation
 from annotation.services.editor.continuations import delete_spent_continuations
 from annotation.services.imports.writes import discard_old_uploads
+from annotation.services.webhooks.writes import delete_old_deliveries
 from generation.registry import caches
 from jobs.periodic import run_periodically
 from jobs.services import delete_old_interactive_jobs, resume_what_must_finish
@@ -68,4 +69,5 @@ def _prune_rows() -> dict[str, int]:
     }
     removed = {kind: rows.delete()[0] for kind, rows in expired.items()}
     removed["interactive jobs"] = delete_old_interactive_jobs()
+    removed["webhook deliveries"] = delete_old_deliveries()
     return removed | {"continuations": delete_spent_continuations()}

@@ -138,6 +138,10 @@ JOB_KINDS = {
 JOB_KINDS_THAT_MUST_FINISH = ["deletion"]
 # By queue: what a worker runs when it starts. Each returns a warning, or "".
 WORKER_CHECKS = {"gpu": "generation.gpus.worker_warning"}
+# By queue: a context manager that a worker keeps open beside its jobs.
+WORKER_SERVICES = {"cpu": "annotation.services.webhooks.sending.sending_deliveries"}
+# Each is called with a job that has ended, in the transaction that ends it.
+JOB_END_LISTENERS = ["chainmark.job_events.announce_job_end"]
 # For runs that do more than answer a prompt. See generation/services/writers.py.
 CHAIN_WRITERS = ["training.services.tasks.memories.write_from_memory"]
 # For a generation that names a verifier.
@@ -310,6 +314,11 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
 }
+
+# Webhooks
+
+# The names, addresses and networks that they may reach besides public ones.
+WEBHOOK_ALLOWED_HOSTS = env.list("CHAINMARK_WEBHOOK_ALLOWED_HOSTS", default=[])
 
 # E-mail
 

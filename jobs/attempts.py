@@ -9,7 +9,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from jobs.models import ACTIVE, Chunk, Job, JobState
-from jobs.services import start_over, stop
+from jobs.services import start_over, stop, tell_listeners
 
 SECONDS_BETWEEN_REPORTS = 0.5
 
@@ -70,6 +70,7 @@ class Attempt:
                 self._job_row.update(
                     state=JobState.DONE, done=F("total"), activity="", finished_at=timezone.now()
                 )
+                tell_listeners(self.job)
 
     @transaction.atomic
     def fail(self, reason: str, *, details: str = "") -> None:

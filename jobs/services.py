@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from accounts.models import User
 from jobs.models import ACTIVE, Chunk, Job, JobState, Queue
@@ -76,6 +77,18 @@ def cancel(job: Job) -> None:
 @transaction.atomic
 def stop(job: Job, state: JobState, failure: str = "") -> bool:
     """End a job early. Attempts in progress lose their chunks, so they can store nothing."""
+    if stopped := _interrupt(job, state, failure):
+        tell_listeners(job)
+    return stopped
+
+
+def tell_listeners(job: Job) -> None:
+    """Call this in the transaction that ends a job."""
+    for listener in settings.JOB_END_LISTENERS:
+        import_string(listener)(job)
+
+
+def _interrupt(job: Job, state: JobState, failure: str = "") -> bool:
     stopped = Job.objects.filter(pk=job.pk, state__in=ACTIVE).update(
         state=state, failure=failure, activity="", finished_at=timezone.now()
     )
@@ -128,6 +141,6 @@ def resume_what_must_finish() -> None:
 @transaction.atomic
 def take_over(job: Job, *, in_foreground: bool) -> None:
     """Resume an unfinished job. Earlier attempts can store nothing more."""
-    stop(job, JobState.CANCELLED)
+    _interrupt(job, JobState.CANCELLED)
     retry(job, in_foreground=in_foreground)
     job.refresh_from_db()

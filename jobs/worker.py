@@ -63,6 +63,9 @@ def _on_ready(sender: Any, **_: Any) -> None:
     at_shutdown.callback(Worker.objects.filter(name=sender.hostname).delete)
     at_shutdown.callback(lanes.close)
     at_shutdown.enter_context(run_periodically(chores, seconds=BEAT.total_seconds()))
+    for queue, service in settings.WORKER_SERVICES.items():
+        if queue in lanes.queues:
+            at_shutdown.enter_context(import_string(service)())
     chores()
 
 

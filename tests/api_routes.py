@@ -23,6 +23,7 @@ from annotation.services.projects import invite
 from annotation.services.review.writes import review
 from annotation.services.rounds.writes import create_qualification, create_round, set_state
 from annotation.services.snapshots.writes import start_export, start_snapshot
+from annotation.services.webhooks.writes import add_webhook, send_test
 from generation.models import Item, Server
 from generation.services.continuations.writes import set_continuation_model, start_continuation
 from generation.services.generations import start_generation
@@ -42,6 +43,7 @@ STAFF, TEAM = LEAD | ML, LEAD | ANNOTATOR
 MEMBERS = STAFF | ANNOTATOR
 SIGNED_IN = MEMBERS | {"outsider"}
 NOWHERE = "http://127.0.0.1:9/v1"
+RECEIVER = "https://receiver.invalid/hooks"
 
 
 def busy_project(slug="trivia"):
@@ -60,6 +62,8 @@ def busy_project(slug="trivia"):
     ids["person"] = ml.pk
     ml.socialaccount_set.create(provider="sso", uid=ml.username)
     ids["server"] = Server.objects.create(name=slug, address=NOWHERE, model="m").name
+    webhook = add_webhook(project, url=RECEIVER, by=ml)
+    ids |= {"webhook": webhook.pk, "delivery": send_test(webhook).pk}
     return SimpleNamespace(project=project, people=people, ids=ids)
 
 
@@ -360,6 +364,17 @@ ROUTES = [
     Route("GET", "/servers/{server}/", ADMIN),
     Route("PATCH", "/servers/{server}/", ADMIN, {"timeout": 5}),
     Route("DELETE", "/servers/{server}/", ADMIN),
+    Route("GET", "webhooks/", STAFF),
+    Route("POST", "webhooks/", STAFF, {"url": RECEIVER}),
+    Route("GET", "webhooks/{webhook}/", STAFF),
+    Route("PATCH", "webhooks/{webhook}/", STAFF, {"is_on": False}),
+    Route("DELETE", "webhooks/{webhook}/", STAFF),
+    Route("POST", "webhooks/{webhook}/secret/", STAFF),
+    Route("POST", "webhooks/{webhook}/test/", STAFF),
+    Route("POST", "webhooks/{webhook}/send-failed-again/", STAFF),
+    Route("GET", "webhook-deliveries/", STAFF),
+    Route("GET", "webhook-deliveries/{delivery}/", STAFF),
+    Route("POST", "webhook-deliveries/{delivery}/send-again/", STAFF),
     Route("GET", "trials/", ML),
     Route("GET", "events/", LEAD),
     Route("POST", "delete/", LEAD, {"name": "Trivia"}),

@@ -15,6 +15,7 @@ from annotation.services.notes import reply, send_note
 from annotation.services.review.writes import correct, review
 from annotation.services.rounds.writes import create_qualification, set_state
 from annotation.services.suggestions.writes import switch_on
+from annotation.services.webhooks.writes import add_webhook, send_test
 from tests import make
 from tests.suggestions import suggest, suggester
 
@@ -85,6 +86,11 @@ def busy_site(project):
     note = send_note(Note(project=project, round=batch, text=MARKUP), by=lead)
     reply(note, annotator=one, text=MARKUP, by=one.user)
 
+    webhook = add_webhook(project, url="https://receiver.invalid/<i>", by=lead)
+    send_test(webhook)
+    outcome = {"attempts": 1, "attempted_at": webhook.created_at, "failure": MARKUP}
+    webhook.deliveries.update(state="failed", body=MARKUP, **outcome)
+
     def at(route, *arguments):
         return reverse(route, args=[project.slug, *arguments])
 
@@ -106,6 +112,8 @@ def busy_site(project):
         *(at("suggester_replies", critic.pk) + query for query in ("", "?failed")),
         at("served_suggestions", batch.pk),
         at("suggesters"),
+        at("webhooks"),
+        *(at(route, webhook.pk) for route in ("webhook", "webhook_settings")),
         at("chains_behind", pilot.pk) + "?which=factual_error",
         at("edit_report", pilot.notes.filter(is_draft=True).first().pk),
     ]

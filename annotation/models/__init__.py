@@ -16,4 +16,5 @@ from annotation.models import (  # noqa: F401
     rounds,
     snapshots,
     suggestions,
+    webhooks,
 )

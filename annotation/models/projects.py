@@ -62,6 +62,8 @@ class Project(models.Model):
     continuation_model = models.TextField(
         blank=True, help_text="The model that annotators may ask to go on, if any."
     )
+    # Holds at least the events that its webhooks want, so that a write need not ask for them.
+    webhook_events = KeysField()
     is_deleted = models.BooleanField(default=False, help_text="A job has yet to clear its rows.")
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -16,6 +16,7 @@ from annotation.services.annotations.writes import lock_questions
 from annotation.services.assignments import remove_assignments
 from annotation.services.log import Kind, record
 from annotation.services.review.retirement import retire_gold
+from annotation.services.webhooks.events import announce_filled_rounds
 from refusals import Refusal
 
 BATCH_SIZE = 1_000
@@ -32,6 +33,7 @@ def archive_questions(project: Project, questions: QuerySet[Question], *, by: Us
         chains = Chain.objects.filter(question__in=ids)
         chains.update(is_archived=True)
         _stop_serving(chains, by)
+    announce_filled_rounds(project)
     return _logged(project, "Archived", count, "question", by)
 
 
@@ -55,6 +57,7 @@ def archive_chains(project: Project, chains: QuerySet[Chain], *, by: User | None
         lock_questions(list(batch.values_list("question", flat=True)))
         count += batch.update(is_archived=True, is_archived_alone=True)
         _stop_serving(batch, by)
+    announce_filled_rounds(project)
     return _logged(project, "Archived", count, "chain", by)
 
 

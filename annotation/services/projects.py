@@ -35,6 +35,7 @@ from annotation.rules.statistics.agreement import ANY_ERROR
 from annotation.rules.text.splitter import StepUnit
 from annotation.services.assignments import release
 from annotation.services.log import Kind, record
+from annotation.services.webhooks.owners import revoke_lapsed_webhooks
 from refusals import Refusal
 
 LONGEST_SLUG = 50
@@ -162,6 +163,8 @@ def set_roles(
         end_lapsed_invitations(user, by=by)
     if Role.ANNOTATOR not in roles:
         release(Assignment.objects.filter(annotator__project=project, annotator__user=user))
+    if held & STAFF:
+        revoke_lapsed_webhooks(user)
 
 
 @transaction.atomic

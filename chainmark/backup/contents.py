@@ -12,6 +12,7 @@ SERVER_KEYS = {("generation.server", "key"), ("generation.server", "encrypted_ke
 SECRETS = {
     *SERVER_KEYS,
     ("accounts.providercheck", "encrypted_refresh_token"),
+    ("annotation.webhook", "encrypted_secret"),
     ("socialaccount.socialapp", "secret"),
 }
 # Columns that name a folder in the storage.

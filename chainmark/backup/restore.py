@@ -13,6 +13,8 @@ from filelock import FileLock
 
 from annotation.models.imports import Upload
 from annotation.models.table_statistics import renew_statistics
+from annotation.models.webhooks import Webhook
+from annotation.services.webhooks.owners import revoke
 from chainmark.backup import files, schema
 from chainmark.backup.archive import Damaged, Manifest, TooNew, reading, table_member
 from chainmark.backup.contents import LEFT_OUT, hold_data
@@ -22,6 +24,7 @@ from jobs.services import stop
 from refusals import Refusal
 
 INTERRUPTED = "This job was under way when the backup was made."
+RESTORED = "The site was restored from a backup, which holds no secrets."
 
 
 def restore(path: Path) -> Manifest:
@@ -88,6 +91,8 @@ def _load(archive: ZipFile, manifest: Manifest, tables: schema.Tables) -> None:
 
 def _settle() -> None:
     """Clean up work that was running during the backup. Queued jobs stay queued."""
+    # A copy of a site must not post to the receivers of the original.
+    revoke(Webhook.objects.all(), RESTORED)
     under_way = Q(state=JobState.RUNNING) | Q(state__in=ACTIVE, in_foreground=True)
     for job in Job.objects.filter(under_way):
         stop(job, JobState.FAILED, INTERRUPTED)

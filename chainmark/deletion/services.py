@@ -14,6 +14,7 @@ from refusals import Refusal
 def delete_project(project: Project, *, name: str, by: User) -> Job:
     if name.split() != project.name.split():
         raise Refusal(f"To delete this project, type its name: {project.name}")
+    project.webhooks.all().delete()
     for job in jobs_of(project.slug).filter(state__in=ACTIVE):
         stop(job, JobState.CANCELLED)
     # Its short name is free again, and no address or command can spell the new one.

@@ -13,6 +13,7 @@ from annotation.models.rounds import Assignment
 from annotation.services.assignments import release
 from annotation.services.log import Kind, record
 from annotation.services.projects import end_lapsed_invitations, set_roles
+from annotation.services.webhooks.owners import revoke_lapsed_webhooks
 from refusals import Refusal
 
 
@@ -30,6 +31,7 @@ def set_active(person: User, is_active: bool, *, by: User) -> None:
         end_lapsed_invitations(person, by=by)
         person.auth_token_set.all().delete()
         release(Assignment.objects.filter(annotator__user=person))
+        revoke_lapsed_webhooks(person)
     record(None, Kind.ACCOUNT, "Reactivated" if is_active else "Deactivated", by=by, about=person)
 
 
@@ -42,6 +44,7 @@ def set_admin(person: User, is_admin: bool, *, by: User) -> None:
         if not is_admin:
             person.reset_links_made.all().delete()
             end_lapsed_invitations(person, by=by)
+            revoke_lapsed_webhooks(person)
         text = "Made a site admin" if is_admin else "No longer a site admin"
         record(None, Kind.ACCOUNT, text, by=by, about=person)
 

@@ -38,6 +38,7 @@ from annotation.services.editor.drafts import (
     take_next,
 )
 from annotation.services.rounds.claims import AssignmentLost, complete
+from annotation.services.webhooks.events import announce_filled_rounds, announce_submit
 from refusals import Refusal
 
 # How far back a description counts as a copy.
@@ -100,6 +101,7 @@ def _submit(project: Project, user: User, key: UUID, save: Save, *, go_on: bool)
     draft.saw_reference |= shows_reference
     draft.save()
     following = take_next(draft.annotator) if go_on and not shows_reference else None
+    announce_filled_rounds(project)
     return Outcome(draft, shows_reference=shows_reference, following=following)
 
 
@@ -161,6 +163,7 @@ def _hand_in_returned(draft: Draft, user: User) -> None:
             active_ms=draft.active_ms,
         )
         add_revision(annotation, again, state=State.SUBMITTED)
+        announce_submit(draft.annotator.project, annotation)
         draft.is_pending = False
     draft.save()
 
@@ -196,6 +199,7 @@ def _store(draft: Draft, revision: Revision) -> None:
         )
         add_annotations([(annotation, [revision])])
         draft.annotation = annotation
+    announce_submit(draft.annotator.project, draft.annotation)
     draft.is_pending = False
     draft.clear_work()
 

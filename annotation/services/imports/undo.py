@@ -23,6 +23,7 @@ from annotation.services.annotations.writes import lock_questions, mark_disagree
 from annotation.services.assignments import remove_assignments
 from annotation.services.log import Kind, record
 from annotation.services.questions import complete_question
+from annotation.services.webhooks.events import announce_filled_rounds
 from jobs.attempts import Attempt
 from jobs.models import ACTIVE, JobState, Queue
 from jobs.services import start_job, take_over
@@ -106,6 +107,7 @@ def run_undo(attempt: Attempt) -> None:
         attempt.log(imported.undo_summary)
         text = f"Undid import {imported.pk}, of “{imported}”. {imported.undo_summary}"
         record(project, Kind.DELETION, text.removesuffix("."), by=attempt.job.created_by)
+        announce_filled_rounds(project)
 
 
 def _questions_of(batch: StoredBatch) -> set[int]:

@@ -9,7 +9,7 @@ from accounts.models import User
 from annotation.models.annotations import Annotation, Revision, State
 from annotation.models.editor import Draft
 from annotation.models.notes import Note
-from annotation.models.projects import Role
+from annotation.models.projects import Project, Role
 from annotation.models.questions import Chain
 from annotation.models.review import Review, StatusChange, Verdict
 from annotation.models.rounds import Assignment, Purpose, Round
@@ -40,6 +40,11 @@ from annotation.services.review.staleness import (
     check_version,
     outdate,
     standing_review,
+)
+from annotation.services.webhooks.events import (
+    announce_filled_rounds,
+    announce_reviews,
+    announce_submit,
 )
 from refusals import Refusal
 
@@ -107,10 +112,13 @@ def accept_all(annotations: QuerySet[Annotation], *, by: User) -> int:
         lock_questions(questions)
     # Read again: one that was revised during the wait may no longer pass the lead's filter.
     ids = sorted(locked.keys() & set(waiting.values_list("pk", flat=True)))
+    if not ids:
+        return 0
+    project = Project.objects.get(annotations=ids[0])
     for batch in _batches(ids):
         outdate(Draft.objects.filter(annotation__in=batch))
         latest = Revision.objects.filter(annotation__in=batch, is_latest=True)
-        Review.objects.bulk_create(
+        reviews = Review.objects.bulk_create(
             Review(revision_id=pk, verdict=Verdict.ACCEPTED, lead=by)
             for pk in latest.values_list("pk", flat=True)
         )
@@ -118,6 +126,7 @@ def accept_all(annotations: QuerySet[Annotation], *, by: User) -> int:
         Annotation.objects.filter(pk__in=batch).update(
             state=State.ACCEPTED, accepted_with_reference=reference, version=F("version") + 1
         )
+        announce_reviews(project, reviews)
     return len(ids)
 
 
@@ -178,6 +187,7 @@ def write_final(
         # The lead has read the chain's other annotations, and may have started from one.
         first.assisted = chain.annotations.filter(assisted=True).exists()
         add_annotations([(own, [first])])
+        announce_submit(chain.project, own)
         release(lead.assignments.filter(chain=chain))
         lead.drafts.filter(chain=chain).delete()
     choose_final(own, revision=own.latest.number, version=own.version, by=by)
@@ -246,6 +256,10 @@ def _record(
         note.text = "\n\n".join(filter(None, [reversal, comment]))
         note.annotation, note.review = annotation, made
         send_note(note, by=by)
+    announce_reviews(annotation.project, [made])
+    # Such a verdict takes an assignment back, or settles work whose annotator has left.
+    if before in (State.REJECTED, State.RETURNED):
+        announce_filled_rounds(annotation.project)
     return made
 
 

@@ -22,6 +22,7 @@ from annotation.services.qualifications import grade_finished
 from annotation.services.quality.reports import draft_reports
 from annotation.services.rounds.outlook import possible_team, stuck_assignments
 from annotation.services.rounds.sampling import ChainSample, no_chains, sample_chains
+from annotation.services.webhooks.events import announce_closed_round, announce_filled_rounds
 from refusals import Refusal
 from refusals.forms import refusing_invalid
 
@@ -102,6 +103,7 @@ def change_round(round: Round, *, team: Collection[Annotator]) -> None:
         round.assignments.all().delete()
         Round.objects.filter(pk=round.pk).update(chain_count=0, place_count=0)
         add_to_round(round, chains)
+    announce_filled_rounds(round.project)
 
 
 @transaction.atomic
@@ -167,6 +169,8 @@ def set_state(round: Round, state: str) -> None:
         release(round.assignments.all())
         if round.kind == Round.Kind.PILOT:
             draft_reports(round)
+    if state == State.CLOSED:
+        announce_closed_round(round)
 
 
 @transaction.atomic
@@ -185,4 +189,5 @@ def drop_stuck(round: Round, *, by: User) -> int:
     if dropped := before - round.place_count:
         text = f"Dropped {counted(dropped, 'assignment')} of “{round}” that nobody could take"
         record(round.project, Kind.DELETION, text, by=by)
+        announce_filled_rounds(round.project)
     return dropped

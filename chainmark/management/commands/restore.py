@@ -4,6 +4,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from annotation.models.projects import Project
 from annotation.rules.wording import counted
 from chainmark.backup.failures import stopping_cleanly
 from chainmark.backup.restore import restore
@@ -30,3 +31,6 @@ class Command(ChainmarkCommand):
             self.tell(f"Missing already when the backup was made: {key}")
         if names := ", ".join(manifest.servers_with_keys):
             self.tell(f"A backup holds no model server's key. Enter it again for: {names}.")
+        hooked = Project.objects.exclude(webhooks=None).order_by("slug")
+        if slugs := ", ".join(hooked.values_list("slug", flat=True)):
+            self.tell(f"Webhooks are off until you turn them on, in the projects: {slugs}.")

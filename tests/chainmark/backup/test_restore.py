@@ -7,8 +7,10 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from annotation.models.questions import Score
 from annotation.services.imports.writes import keep_upload
+from annotation.services.webhooks.owners import revoke
 from chainmark.backup import schema
 from chainmark.backup.archive import FORMAT
+from chainmark.backup.restore import RESTORED
 from jobs.attempts import Attempt
 from jobs.models import Job
 from jobs.services import retry, start_job
@@ -23,6 +25,8 @@ from tests.processes import PATIENCE_SECONDS, Running
 def busy():
     """A site with rows of nearly every kind, among them some that are easy to spoil."""
     site = busy_project()
+    # As a restore leaves them.
+    revoke(site.project.webhooks.all(), RESTORED)
     keep_upload(project=site.project, file=ContentFile(b"", name="empty.csv"))
     site.caller = Caller(site.people["lead"])
     site.caller.get("questions/")
