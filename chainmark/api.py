@@ -9,6 +9,7 @@ from rest_framework.routers import SimpleRouter
 
 from accounts.api.auth import BearerToken
 from accounts.api.views import MeViewSet
+from annotation.web.crowd.api import CrowdViewSet, CrowdWorkerViewSet
 from annotation.web.editor.api import DraftViewSet
 from annotation.web.gold.api import GoldItemViewSet, OwnResultViewSet, ResultViewSet
 from annotation.web.guidelines.api import GuidelinesViewSet
@@ -59,6 +60,8 @@ IN_A_PROJECT = [
     ("chains", FinalViewSet),
     ("rounds", RoundViewSet),
     ("rounds", RoundMetricsViewSet),
+    ("rounds", CrowdViewSet),
+    ("rounds/<int:round>/crowd/workers", CrowdWorkerViewSet),
     ("suggesters", SuggesterViewSet),
     ("suggestions", SuggestionViewSet),
     ("drafts", DraftViewSet),

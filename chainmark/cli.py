@@ -18,6 +18,7 @@ usage: chainmark COMMAND [options]
   add-webhook  Have a project's events posted to a URL
   invite       Print a link at which someone joins a project
   open-round   Open a round on the chains that are in none
+  crowd        Make a round's link for a hired crowd, or list its workers
   continuation Choose the model that annotators may ask to go on
   stats        Count a project's annotations, error types and flags
   export       Freeze a snapshot and write it out

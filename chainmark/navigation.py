@@ -11,6 +11,7 @@ from django.utils import timezone
 from accounts.models import User
 from annotation.models.projects import ANNOTATORS, EVERYONE, LEADS, ML, STAFF, Role
 from annotation.services.notes import unread
+from annotation.web.crowd.middleware import NOT_FOR_WORKERS
 
 # Each group's links, with their routes and who sees them. A link is in the first group that has it.
 GROUPS = {
@@ -90,10 +91,11 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
 
 
 def _of_a_project(request: HttpRequest, slug: str, roles: set[Role]) -> list[Group]:
+    hidden = NOT_FOR_WORKERS if cast(User, request.user).is_crowd_worker else set()
     urls, group_of = {}, {}
     for group, links in GROUPS.items():
         for label, route, admitted in links:
-            if admitted & roles and label not in urls:
+            if admitted & roles and label not in urls and route not in hidden:
                 urls[label], group_of[label] = reverse(route, args=[slug]), group
     groups: dict[str, list[Link]] = {}
     for link in _linked(request, urls):

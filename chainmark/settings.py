@@ -200,6 +200,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "annotation.web.crowd.middleware.CrowdWorkerMiddleware",
     "accounts.middleware.SignInRequiredMiddleware",
     "refusals.middleware.RefusalMiddleware",
     "allauth.account.middleware.AccountMiddleware",

@@ -1,6 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from accounts.api.views import NoSuchRoute
+from annotation.web.crowd.urls import worker_urlpatterns
 from annotation.web.editor.script import editor_script
 from annotation.web.log.views import site_log
 from annotation.web.projects.urls import site_urlpatterns
@@ -23,6 +24,7 @@ project_pages: list[URLPattern | URLResolver] = [
 handler500 = operations.server_error
 urlpatterns = [
     path("", include(site_urlpatterns)),
+    path("", include(worker_urlpatterns)),
     path("accounts/", include("accounts.urls")),
     path("setup/<str:secret>/", views.setup, name="setup"),
     path("people/", people, name="people"),

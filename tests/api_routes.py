@@ -9,6 +9,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from annotation.models.annotations import Annotation, Revision
+from annotation.models.crowd import Crowd
 from annotation.models.notes import Note
 from annotation.models.review import Verdict
 from annotation.models.rounds import Round
@@ -29,7 +30,7 @@ from generation.services.continuations.writes import set_continuation_model, sta
 from generation.services.generations import start_generation
 from jobs.models import Job
 from jobs.services import cancel
-from tests import imports, make
+from tests import crowds, imports, make
 from tests.api import work
 from tests.generation.fakes import ScriptedEngine, work_through
 from training.services.evaluations import start_evaluation
@@ -81,6 +82,7 @@ def annotate(project, lead, annotator):
     result = next_for(project, annotator.user)
 
     batch = make.open_round(project, 3)
+    crowd_worker = crowds.started(crowds.hire(batch))
     at_odds = make.submitted(annotator, make.clean())
     skip(project, annotator.user, make.draft(annotator).key, reason="dont_know")
     planned = create_round(Round(project=project), chains=[make.chain(project).pk])
@@ -96,6 +98,7 @@ def annotate(project, lead, annotator):
         "test": result.round_id,
         "candidate": make.annotator(project).pk,
         "round": batch.pk,
+        "crowd_worker": crowd_worker.pk,
         "planned": planned.pk,
         "draft": make.draft(annotator).key,
         "at_odds": at_odds.draft.key,
@@ -273,10 +276,16 @@ ROUTES = [
     Route("POST", "rounds/{round}/move/", LEAD, {"state": "paused"}),
     Route("POST", "rounds/{round}/release/", LEAD),
     Route("GET", "rounds/{round}/outlook/", LEAD),
-    Route("POST", "rounds/{round}/drop-stuck/", LEAD),
+    Route("POST", "rounds/{round}/drop-stuck/", LEAD, prepare=lambda: Crowd.objects.all().delete()),
     Route("POST", "rounds/{round}/reassign/", LEAD),
     Route("GET", "rounds/{round}/figures/", LEAD),
     Route("POST", "rounds/{round}/figures/", LEAD),
+    Route("GET", "rounds/{round}/crowd/", LEAD),
+    Route("PUT", "rounds/{round}/crowd/", LEAD, {"max_workers": 9}),
+    Route("GET", "rounds/{round}/crowd/download/", LEAD),
+    Route("GET", "rounds/{round}/crowd/workers/", LEAD),
+    Route("POST", "rounds/{round}/crowd/workers/{crowd_worker}/resume-link/", LEAD),
+    Route("POST", "rounds/{round}/crowd/workers/{crowd_worker}/stop/", LEAD),
     Route("GET", "drafts/", ANNOTATOR),
     Route("POST", "drafts/claim/", ANNOTATOR),
     Route("GET", "drafts/{draft}/", ANNOTATOR),

@@ -44,6 +44,11 @@ TWINS = {
     "release": "POST rounds/{round}/release/",
     "drop_stuck": "POST rounds/{round}/drop-stuck/",
     "reassign": "POST rounds/{round}/reassign/",
+    "crowd": "GET rounds/{round}/crowd/workers/",
+    "crowd_settings": "PUT rounds/{round}/crowd/",
+    "switch_crowd": "PUT rounds/{round}/crowd/",
+    "download_crowd": "GET rounds/{round}/crowd/download/",
+    "crowd_worker": "POST rounds/{round}/crowd/workers/{crowd_worker}/stop/",
     "score_candidate": "POST results/",
     "reliability": "GET reliability/",
     "comparison": "GET sources/",
@@ -136,7 +141,7 @@ FOR_ANYONE = [
     *("health", "ready", "editor_script", "setup", "join", "account_login", "account_inactive"),
     *("single_sign_on", "openid_connect_callback", "account_reset_password"),
     *("account_reset_password_done", "account_reset_password_from_key"),
-    *("account_reset_password_from_key_done", "account_logout"),
+    *("account_reset_password_from_key_done", "account_logout", "crowd_link", "crowd_resume"),
 ]
 FOR_THE_SIGNED_IN = [
     *("account_change_password", "tokens", "revoke_token"),

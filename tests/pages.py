@@ -16,7 +16,7 @@ from annotation.services.review.writes import correct, review
 from annotation.services.rounds.writes import create_qualification, set_state
 from annotation.services.suggestions.writes import switch_on
 from annotation.services.webhooks.writes import add_webhook, send_test
-from tests import make
+from tests import crowds, make
 from tests.suggestions import suggest, suggester
 
 # In every text that a person or a model wrote.
@@ -63,6 +63,7 @@ def busy_site(project):
     set_state(pilot, "closed")
 
     batch = make.open_round(project, [_chain(project) for _ in range(4)], name=MARKUP)
+    crowd_worker = crowds.started(crowds.hire(batch))
     critic = suggester(project, MARKUP, guidelines_version=1)
     critic.examples.add(accepted.latest)
     suggest(critic, [accepted.chain], failure=MARKUP)
@@ -107,7 +108,8 @@ def busy_site(project):
         *(at(route, corrected.pk) for route in ("annotation", "correct", "gold_item", "pin")),
         at("new_note_about", corrected.pk),
         *(at("round", each.pk) for each in (qualification, pilot, batch)),
-        *(at(route, batch.pk) for route in ("round_settings", "skips")),
+        *(at(route, batch.pk) for route in ("round_settings", "skips", "crowd", "crowd_settings")),
+        at("crowd_worker", crowd_worker.pk),
         *(at(route, critic.pk) for route in ("suggester", "scored_suggestions")),
         *(at("suggester_replies", critic.pk) + query for query in ("", "?failed")),
         at("served_suggestions", batch.pk),

@@ -111,6 +111,17 @@ class Crowd(models.Model):
         query = "?PROLIFIC_PID={{%PROLIFIC_PID%}}" if is_prolific else ""
         return f"{settings.SITE_URL}{self.path}{query}"
 
+    def code_for(self, status: str) -> str:
+        """Empty for a worker who has not ended."""
+        match status:
+            case Status.COMPLETED:
+                return self.completion_code
+            case Status.ENDED_EARLY | Status.TIMED_OUT:
+                return self.partial_code
+            case Status.SCREENED_OUT | Status.STOPPED:
+                return self.screen_out_code
+        return ""
+
 
 class CrowdWorker(models.Model):
     """One person's part in one crowd. In a later crowd of the project they keep their annotator."""
@@ -146,17 +157,12 @@ class CrowdWorker(models.Model):
 
     @property
     def code(self) -> str:
-        """The code that they have earned, which is none until they have ended."""
-        match self.status:
-            case Status.COMPLETED:
-                return self.crowd.completion_code
-            case Status.ENDED_EARLY | Status.TIMED_OUT:
-                return self.crowd.partial_code
-            case Status.SCREENED_OUT | Status.STOPPED:
-                return self.crowd.screen_out_code
-        return ""
+        return self.crowd.code_for(self.status)
 
     @property
     def return_url(self) -> str:
-        url = self.crowd.return_url if self.code else ""
+        url = self.crowd.return_url
+        # With no code to tell one ending from another, it would credit anyone with the whole study.
+        if not self.code or ("{code}" not in url and self.status != Status.COMPLETED):
+            return ""
         return url.replace("{code}", self.code).replace("{id}", quote(self.platform_id))

@@ -35,11 +35,7 @@ def send_note(note: Note, *, by: User | None) -> Note:
     elif about and note.annotator != about.annotator:
         raise Refusal("A note about an annotation goes to its own annotator, or to the team.")
 
-    readers = note.project.members(Role.ANNOTATOR)
-    if note.annotator:
-        readers = _only(note.annotator)
-    elif note.round and not about and not note.round.is_for_everyone:
-        readers = readers.filter(annotators__rounds=note.round)
+    readers = _only(note.annotator) if note.annotator else _team_for(note)
     if not readers:
         raise Refusal("This team has no annotators yet, so nobody would get the note.")
     note.round = about.round if about else note.round
@@ -98,6 +94,19 @@ def _has_reached(note: Note, annotator: Annotator) -> bool:
         return note.annotator == annotator
     is_own = note.author_id == annotator.user_id
     return is_own or note.receipts.filter(user__annotators=annotator).exists()
+
+
+def _team_for(note: Note) -> QuerySet[User]:
+    """A crowd gets only the notes on its own round, and none that shows someone's work."""
+    people, round = note.project.annotators, None if note.annotation else note.round
+    is_reader = Q(hired_for=None)
+    if round and not round.is_for_everyone:
+        is_reader = Q(rounds=round)
+    if round:
+        is_reader |= Q(hired_for=round)
+    return note.project.members(Role.ANNOTATOR).filter(
+        pk__in=people.filter(is_reader).values("user")
+    )
 
 
 def _only(annotator: Annotator) -> QuerySet[User]:

@@ -146,6 +146,8 @@ def set_roles(
     *, project: Project, user: User, roles: Collection[str], by: User | None = None
 ) -> None:
     """Give a person exactly these roles. With none they leave, and their work stays."""
+    if user.is_crowd_worker and not set(roles) <= _roles_of(project, user):
+        raise Refusal(f"{user} is a crowd worker, and can only annotate in their own round.")
     project.lock()
     leads = project.memberships.filter(roles__has=Role.LEAD, user__is_active=True)
     if Role.LEAD not in roles and [lead.user_id for lead in leads] == [user.pk]:
@@ -209,11 +211,11 @@ def send_invitation(
 def end_lapsed_invitations(maker: User, *, by: User | None) -> None:
     """Withdraw those that they could no longer make. Call it whenever someone loses a right."""
     for invitation in maker.invitations_made.select_related("project"):
-        if not _may_invite(maker, invitation.project):
+        if not may_invite(maker, invitation.project):
             withdraw(invitation, by=by)
 
 
-def _may_invite(user: User, project: Project) -> bool:
+def may_invite(user: User, project: Project) -> bool:
     return user.is_active and (user.is_superuser or Role.LEAD in _roles_of(project, user))
 
 
@@ -229,7 +231,7 @@ def find_invitation(secret: str) -> Invitation:
     invitation = open_ones.filter(secret_hash=hashed(secret)).first()
     maker = invitation.made_by if invitation else None
     # It may have been made in the moment that its maker lost the right.
-    if invitation is None or (maker and not _may_invite(maker, invitation.project)):
+    if invitation is None or (maker and not may_invite(maker, invitation.project)):
         raise Refusal(
             "This invitation has been used or withdrawn, or has expired. Ask a lead for a new one."
         )

@@ -2,6 +2,7 @@
 
 from django.core.files.storage import default_storage
 
+from accounts.models import User
 from annotation.models.projects import Project
 from annotation.models.snapshots import Export
 from chainmark.project_jobs import jobs_of
@@ -12,6 +13,7 @@ from jobs.models import Job
 
 # Few enough that, on SQLite, other projects' annotators do not notice the wait.
 QUESTIONS_AT_ONCE = 100
+ACCOUNTS_AT_ONCE = 500
 
 
 def run_deletion(attempt: Attempt) -> None:
@@ -26,7 +28,11 @@ def run_deletion(attempt: Attempt) -> None:
         project.questions.filter(pk__in=some).delete()
     with attempt.finishing():
         jobs = list(jobs_of(project.slug).values_list("pk", flat=True))
+        crowd = list(project.annotators.exclude(hired_for=None).values_list("user", flat=True))
         project.delete()
+        # A crowd worker's account opens this project alone.
+        for start in range(0, len(crowd), ACCOUNTS_AT_ONCE):
+            User.objects.filter(pk__in=crowd[start : start + ACCOUNTS_AT_ONCE]).delete()
         Job.objects.filter(pk__in=jobs).delete()
 
 

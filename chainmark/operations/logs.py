@@ -17,7 +17,7 @@ request_id = ContextVar("request_id", default="-")
 
 SECRETS = re.compile(
     r"""
-      (?P<link> /(?:join|setup|accounts/reset)/ ) [\w-]+
+      (?P<link> /(?:join|setup|accounts/reset|crowd(?:/resume)?)/ ) [\w-]+
     | (?P<password> ://[^/\s:@]*: ) [^/\s]+ (?=@)
     | (?P<token> \b(?:cm|hf)_ ) [A-Za-z0-9]{20,}
     | (?P<header> \bBearer\s ) [^\s'"]+

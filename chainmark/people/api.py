@@ -28,7 +28,14 @@ class PersonSerializer(ModelSerializer[User]):
 
     class Meta:
         model = User
-        read_only_fields = ["id", "username", "email", "is_anonymised", "last_login"]
+        read_only_fields = [
+            "id",
+            "username",
+            "email",
+            "is_anonymised",
+            "is_crowd_worker",
+            "last_login",
+        ]
         fields = [*read_only_fields, "is_active", "is_site_admin"]
 
 

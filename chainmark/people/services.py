@@ -11,6 +11,7 @@ from accounts.reset_links import end_reset_links, make_reset_link
 from accounts.sessions import end_sign_ins
 from annotation.models.rounds import Assignment
 from annotation.services.assignments import release
+from annotation.services.crowd.writes import forget_worker
 from annotation.services.log import Kind, record
 from annotation.services.projects import end_lapsed_invitations, set_roles
 from annotation.services.webhooks.owners import revoke_lapsed_webhooks
@@ -38,6 +39,8 @@ def set_active(person: User, is_active: bool, *, by: User) -> None:
 @transaction.atomic
 def set_admin(person: User, is_admin: bool, *, by: User) -> None:
     _lock(person, by)
+    if is_admin:
+        _refuse_crowd_worker(person)
     if person.is_superuser != is_admin:
         person.is_superuser = is_admin
         person.save()
@@ -51,6 +54,7 @@ def set_admin(person: User, is_admin: bool, *, by: User) -> None:
 
 def issue_reset_link(person: User, *, by: User) -> SentLink:
     """It is also sent to them, if the site sends e-mail and they have an address."""
+    _refuse_crowd_worker(person)
     if not person.is_active:
         raise Refusal(f"{person} is deactivated, and could not sign in with a new password.")
     with transaction.atomic():
@@ -81,12 +85,18 @@ def anonymise(person: User, *, username: str, by: User) -> None:
     EmailAddress.objects.filter(user=person).delete()
     SocialAccount.objects.filter(user=person).delete()
     forget_provider(person)
+    forget_worker(person)
     person.username = f"former-{token_hex(4)}"
     person.email = person.first_name = person.last_name = ""
     person.is_superuser, person.is_anonymised, person.last_login = False, True, None
     person.set_unusable_password()
     person.save()
     record(None, Kind.ACCOUNT, "Anonymised", by=by, about=person)
+
+
+def _refuse_crowd_worker(person: User) -> None:
+    if person.is_crowd_worker:
+        raise Refusal(f"{person} is a crowd worker, who cannot sign in to the site.")
 
 
 def _lock(person: User, by: User) -> None:

@@ -19,7 +19,7 @@ from chainmark.people.services import (
 @admins_only
 def people(request: AdminRequest) -> HttpResponse:
     everyone = User.objects.prefetch_related("memberships__project")
-    page = page_of(request, everyone, "-is_active", "username")
+    page = page_of(request, everyone, "is_crowd_worker", "-is_active", "username")
     return render(request, "people/list.html", {"page": page})
 
 

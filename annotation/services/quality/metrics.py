@@ -1,7 +1,7 @@
 """The counts of a project, and all the metrics of a round's page. A large round's are cached."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from statistics import median
@@ -112,9 +112,15 @@ def _key(round: Round) -> str:
     return f"metrics-3-{round.pk}-{len(round.project.types)}"
 
 
-def _compute(round: Round) -> RoundMetrics:
-    firsts = list(
-        Revision.objects.filter(annotation__round=round, number=1)
+def scorecards_of(round: Round, annotators: Collection[int]) -> list[Scorecard]:
+    """Fresh, for these people alone."""
+    scorecards = _scorecards(round, _firsts(round, Q(annotation__annotator__in=annotators)))
+    return [each for each in scorecards if each.annotator in annotators]
+
+
+def _firsts(round: Round, where: Q) -> list[Any]:
+    return list(
+        Revision.objects.filter(where, annotation__round=round, number=1)
         .annotate(
             chain=F("annotation__chain"),
             annotator=F("annotation__annotator"),
@@ -130,6 +136,10 @@ def _compute(round: Round) -> RoundMetrics:
             named=True,
         )
     )
+
+
+def _compute(round: Round) -> RoundMetrics:
+    firsts = _firsts(round, Q())
     counting = [row for row in firsts if row.purpose == Purpose.DATA and row.state in COUNTING]
     blind = [row for row in counting if not row.saw_reference]
     return RoundMetrics(

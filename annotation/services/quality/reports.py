@@ -37,7 +37,9 @@ def draft_reports(round: Round) -> list[Note]:
     round.refresh_from_db(
         fields=["state"], from_queryset=Round.objects.select_for_update(no_key=True)
     )
-    metrics, reachable = refresh_metrics(round), with_an_inbox(round.project).in_bulk()
+    metrics = refresh_metrics(round)
+    # A crowd has left by the time that a round is reviewed.
+    reachable = with_an_inbox(round.project).filter(hired_for=None).in_bulk()
     reports = []
     for scorecard in metrics.scorecards:
         if scorecard.annotator in reachable and scorecard.done:

@@ -39,9 +39,8 @@ def team_rows(round: Round, scorecards: list[Scorecard]) -> list[Row]:
     rows = []
     for annotator in project.annotators.select_related("user").order_by("user__username", "pk"):
         is_member = annotator.user_id in members
-        if annotator.pk in by_annotator or (
-            is_member and (round.is_for_everyone or annotator.pk in named)
-        ):
+        in_team = not annotator.hired_for_id and (round.is_for_everyone or annotator.pk in named)
+        if annotator.pk in by_annotator or (is_member and in_team):
             scorecard = by_annotator.get(annotator.pk) or Scorecard(annotator.pk)
             notes_read = read.get(annotator.user_id, Share())
             rows.append(

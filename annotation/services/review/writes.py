@@ -279,8 +279,8 @@ def _apply(annotation: Annotation, state: State, by: User) -> None:
 
 
 def can_be_returned(annotation: Annotation) -> bool:
-    """Whether the annotation was written in the editor by someone who still has access."""
-    team = annotation.project.members(Role.ANNOTATOR)
+    """Whether the annotation was written in the editor by someone who will be back for it."""
+    team = annotation.project.members(Role.ANNOTATOR).filter(is_crowd_worker=False)
     return team.filter(annotators__drafts__annotation=annotation, is_active=True).exists()
 
 

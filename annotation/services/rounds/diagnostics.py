@@ -24,6 +24,7 @@ from annotation.services.rounds.outlook import (
     possible_team,
     stuck_assignments,
 )
+from annotation.services.rounds.quota import has_crowd_to_come
 
 NAMED = 5
 
@@ -68,7 +69,8 @@ def _of_work(round: Round, team: list[Annotator], gold: list[GoldForecast]) -> I
     left = round.assignments.filter(is_done=False, purpose=Purpose.DATA).count()
     if round.takes_new_chains or left:
         yield from _of_access(round)
-        yield from _of_team(round, team, left)
+        if not has_crowd_to_come(round):
+            yield from _of_team(round, team, left)
         yield from _of_mixed_gold(round, gold)
     elif returned := (
         round.annotations.filter(state=State.RETURNED, purpose=Purpose.DATA).count() - stranded
@@ -136,7 +138,7 @@ def _of_mixed_gold(round: Round, gold: list[GoldForecast]) -> Iterator[Obstacle]
 
 def _of_qualification(round: Round, gold: list[GoldForecast]) -> Iterator[Obstacle]:
     yield from _of_access(round)
-    if not gold:
+    if not (gold or has_crowd_to_come(round)):
         yield Obstacle("no_team", "Nobody may work in it yet.", ["invite", "settings"])
     if (size := scored_items(round).count()) < round.chain_count:
         is_void = is_too_short(round, size)

@@ -21,6 +21,7 @@ from annotation.services.log import Kind, record
 from annotation.services.qualifications import grade_finished
 from annotation.services.quality.reports import draft_reports
 from annotation.services.rounds.outlook import possible_team, stuck_assignments
+from annotation.services.rounds.quota import has_crowd_to_come
 from annotation.services.rounds.sampling import ChainSample, no_chains, sample_chains
 from annotation.services.webhooks.events import announce_closed_round, announce_filled_rounds
 from refusals import Refusal
@@ -96,7 +97,7 @@ def change_round(round: Round, *, team: Collection[Annotator]) -> None:
     round.save(update_fields=[*SETTINGS, *LAYOUT, "pass_score"])
     round.team.set(team)
     if team:
-        release(round.assignments.exclude(annotator__in=team))
+        release(round.assignments.filter(annotator__hired_for=None).exclude(annotator__in=team))
     if is_laid_out_anew:
         in_order = round.assignments.order_by("position").values_list("chain", flat=True)
         chains = list(dict.fromkeys(in_order))
@@ -128,6 +129,8 @@ def _check(round: Round, team: Collection[Annotator]) -> None:
         round.clean_fields(exclude=["project", "qualification"])
     if outsiders := [each for each in team if each.project_id != round.project_id]:
         raise Refusal(f"{outsiders[0]} is not in this project.")
+    if hired := [each for each in team if each.hired_for_id]:
+        raise Refusal(f"{hired[0]} is a crowd worker, and joins a round only through its link.")
     asked = round.qualification
     if asked and not (asked.is_qualification and asked.project_id == round.project_id):
         raise Refusal(f"{asked} is not a qualification of this project.")
@@ -179,6 +182,8 @@ def drop_stuck(round: Round, *, by: User) -> int:
     round.refresh_from_db(from_queryset=Round.objects.select_for_update(no_key=True))
     if round.state not in (State.OPEN, State.PAUSED):
         raise Refusal(f"{round} is not running. Only a running round's assignments are dropped.")
+    if has_crowd_to_come(round):
+        raise Refusal(f"The crowd of {round} may yet take them. Close its link, and let it finish.")
     if not (team := possible_team(round)):
         raise Refusal(f"Nobody may work in {round}, so this would empty it. Close it instead.")
     before = round.place_count

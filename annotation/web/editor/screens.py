@@ -19,6 +19,7 @@ from annotation.services.editor.continuations import has_model_text, offers_cont
 from annotation.services.editor.drafts import Next, current_work
 from annotation.services.editor.submit import disagrees_with_reference
 from annotation.services.notes import unread
+from annotation.services.rounds.quota import progress_of
 from annotation.web.access import ProjectRequest
 from annotation.web.editor.workspace import workspace
 from annotation.web.suggestions.parts import suggestion_parts
@@ -88,7 +89,9 @@ def show_draft(request: ProjectRequest, draft: Draft, *, lost: str | None = None
 def _header(request: ProjectRequest, draft: Draft) -> dict[str, int]:
     project, round = request.project, draft.round
     team = Membership.objects.filter(project=project, roles__has=Role.ANNOTATOR)
-    if not round.is_for_everyone:
+    if round.is_for_everyone:
+        team = team.filter(user__is_crowd_worker=False)
+    else:
         team = team.filter(user__annotators__rounds=round)
     done, team_size, has_notes = Round.objects.values_list(
         highest(Assignment, "turn", annotator=draft.annotator_id, round=round.pk),
@@ -99,4 +102,6 @@ def _header(request: ProjectRequest, draft: Draft) -> dict[str, int]:
     unread_notes = unread(project, request.user).count() if has_notes else 0
     # Someone quicker than the team does more than an even share.
     share = max(own_share(draft.round, team_size), done + (draft.annotation is None))
+    if draft.annotator.hired_for_id == round.pk:
+        done, share = progress_of(draft.annotator)
     return {"done": done, "share": share, "unread": unread_notes}

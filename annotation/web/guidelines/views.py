@@ -81,13 +81,14 @@ def _show(request: ProjectRequest, version: Guidelines, **more: Any) -> HttpResp
     versions = request.project.guidelines.select_related("author").defer("text")
     latest = versions.latest()
     examples = version.examples.select_related("revision__annotation__chain__question")
+    behind = _yet_to_read(latest).filter(hired_for=None)
     context = {
         "version": version,
         "is_latest": version == latest,
         "html": render_guidelines(version.text),
         "examples": examples.order_by("pk"),
         "versions": versions.order_by("-number"),
-        "behind": _yet_to_read(latest).select_related("user").order_by("user__username"),
+        "behind": behind.select_related("user").order_by("user__username"),
     }
     return render(request, "guidelines/page.html", context | more)
 

@@ -106,7 +106,9 @@ def team(request: ProjectRequest) -> HttpResponse:
     if form.is_valid():
         link = send_invitation(project=project, by=request.user, **form.cleaned_data)
         return show_link_once(request, link)
-    members = list(project.memberships.select_related("user").order_by("user__username"))
+    # A crowd is listed on its round's page.
+    memberships = project.memberships.filter(user__is_crowd_worker=False)
+    members = list(memberships.select_related("user").order_by("user__username"))
     context = {
         "form": form,
         "link": secret_to_show(request),

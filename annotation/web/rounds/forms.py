@@ -62,7 +62,7 @@ class RoundForm(forms.ModelForm):  # type: ignore[type-arg]
     def __init__(self, data: Any, *, instance: Round) -> None:
         super().__init__(data, instance=instance)
         project = instance.project
-        is_member = Q(user__in=project.members(Role.ANNOTATOR))
+        is_member = Q(user__in=project.members(Role.ANNOTATOR), hired_for=None)
         # A former member stays on the list, or saving might open the round to everyone.
         is_named = Q(pk__in=instance.team.all()) if instance.pk else Q()
         people = project.annotators.filter(is_member | is_named)

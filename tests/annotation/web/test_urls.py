@@ -39,7 +39,7 @@ def test_every_link_leads_somewhere(site, signed_in):
         found = (re.findall(r'<a [^>]*href="(/p/[^"]*)"', client.get(each).text) for each in pages)
         for link in sorted({link.replace("&amp;", "&") for links in found for link in links}):
             response = client.get(link, follow=True)
-            assert (response.status_code, "errorlist" in response.text) == (200, False), link
+            assert (response.status_code, b"errorlist" in response.getvalue()) == (200, False), link
 
 
 def test_an_annotator_opens_no_page_of_the_leads_and_an_outsider_none_at_all(site, signed_in):

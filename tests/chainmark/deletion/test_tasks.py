@@ -2,6 +2,7 @@ import pytest
 from django.apps import apps
 from django.urls import reverse
 
+from accounts.models import User
 from annotation.models.log import Event
 from annotation.models.projects import Project
 from chainmark.deletion.services import delete_project
@@ -9,7 +10,7 @@ from chainmark.project_jobs import PATHS
 from generation.registry.caches import SOURCE
 from jobs.models import ACTIVE, Job, JobState
 from jobs.services import resume_what_must_finish, start_job, stop
-from tests import make
+from tests import crowds, make
 from tests.api import Caller
 from tests.api_routes import busy_project
 from tests.generation.fakes import work_through
@@ -100,3 +101,10 @@ def test_one_that_ended_early_is_taken_up_again(project, state):
     work_through(job)
     assert not Project.objects.exists()
     assert Job.objects.get(pk=other.pk).state == state
+
+
+def test_the_accounts_of_its_crowd_go_and_no_others(project, lead):
+    staying = crowds.started(crowds.hire(make.open_round(make.project("other"))))
+    make.submitted(crowds.started(crowds.hire(make.open_round(project))).annotator)
+    work_through(delete_project(project, name="Trivia", by=lead))
+    assert set(User.objects.all()) == {lead, staying.annotator.user}

@@ -1,0 +1,1 @@
+"""A hired crowd: its link, its workers' way through a round, and what to pay them by."""
