@@ -110,8 +110,8 @@ schema = SpectacularJSONAPIView.as_view(
 
 app_name = "api"
 urlpatterns = [
-    path("me/", MeViewSet.as_view({"get": "retrieve"})),
-    path("status/", StatusViewSet.as_view({"get": "retrieve"})),
+    path("me/", MeViewSet.as_view({"get": "retrieve"}), name="me"),
+    path("status/", StatusViewSet.as_view({"get": "retrieve"}), name="status"),
     *router.urls,
     path("schema/", schema, name="schema"),
     path("docs/", TemplateView.as_view(template_name="api/docs.html"), name="docs"),

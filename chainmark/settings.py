@@ -189,6 +189,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "chainmark.operations.logs.log_requests",
+    "chainmark.operations.metrics.middleware.MetricsMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "chainmark.middleware.content_security_policy",
@@ -328,6 +329,10 @@ if SENDS_EMAIL:
     vars().update(env.email_url("EMAIL_URL"))
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", "") or f"chainmark@{_site.hostname}"
 EMAIL_TIMEOUT = 10
+
+# Metrics
+
+METRICS_TOKEN = env.str("CHAINMARK_METRICS_TOKEN", "").strip()
 
 # The log
 

@@ -27,6 +27,7 @@ class Child:
     name: str
     module: list[str]
     sockets: list[int] = field(default_factory=list)
+    environment: dict[str, str] = field(default_factory=dict)
     process: subprocess.Popen[bytes] = field(init=False)
     started_at: float = field(init=False)
     starts: int = field(init=False, default=0)
@@ -37,6 +38,7 @@ class Child:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "chainmark.parent_watch", *self.module],
             stdin=subprocess.PIPE,
+            env=os.environ | self.environment,
             pass_fds=self.sockets,
             start_new_session=True,
         )
@@ -49,7 +51,7 @@ class Child:
         self.process.communicate()
 
 
-def web_server(listener: socket.socket) -> Child:
+def web_server(listener: socket.socket, environment: dict[str, str]) -> Child:
     processes = min(os.cpu_count() or 1, 4)
     options = (
         f"--bind fd://{listener.fileno()} --workers {processes} --threads 4 "
@@ -57,7 +59,7 @@ def web_server(listener: socket.socket) -> Child:
     )
     # The folder under the name that `parent_watch` gives it, and not that of a link in $PWD.
     gunicorn = ["gunicorn", "chainmark.wsgi", "--chdir", str(Path.cwd())]
-    return Child("web server", [*gunicorn, *options.split()], [listener.fileno()])
+    return Child("web server", [*gunicorn, *options.split()], [listener.fileno()], environment)
 
 
 def worker(queue: str) -> Child:

@@ -116,7 +116,11 @@ def retry(job: Job, *, in_foreground: bool = False) -> None:
     """Hand the chunks that are not done to a worker again, or leave them to the caller."""
     ended_early = Job.objects.filter(pk=job.pk, state__in=[JobState.FAILED, JobState.CANCELLED])
     if not ended_early.update(
-        state=JobState.WAITING, failure="", finished_at=None, in_foreground=in_foreground
+        state=JobState.WAITING,
+        failure="",
+        beat_at=timezone.now(),
+        finished_at=None,
+        in_foreground=in_foreground,
     ):
         raise Refusal("Only a job that failed or was cancelled can be tried again.")
     job.chunks.update(times_lost=0)

@@ -40,21 +40,26 @@ def site_status() -> Status:
     return Status(
         broker="redis" if settings.REDIS_URL else "embedded",
         broker_answers=_broker_answers(),
-        queues=[_of_queue(queue) for queue in Queue],
+        queues=queue_statuses(),
         jobs=list(jobs.select_related("created_by").order_by("-pk")[:MOST_JOBS]),
     )
 
 
+def queue_statuses() -> list[QueueStatus]:
+    return [_of_queue(queue) for queue in Queue]
+
+
 def _of_queue(queue: Queue) -> QueueStatus:
     jobs = Job.objects.filter(queue=queue, in_foreground=False)
-    waiting = jobs.filter(state=JobState.WAITING).order_by("pk")
+    # A waiting job's last beat is when it was queued, or tried again.
+    waiting = jobs.filter(state=JobState.WAITING).order_by("beat_at")
     return QueueStatus(
         name=queue.value,
         label=str(queue.label),
         workers=list(Worker.objects.alive().filter(queue=queue).order_by("name")),
         running=jobs.filter(state=JobState.RUNNING).count(),
         waiting=waiting.count(),
-        waiting_since=waiting.values_list("created_at", flat=True).first(),
+        waiting_since=waiting.values_list("beat_at", flat=True).first(),
     )
 
 

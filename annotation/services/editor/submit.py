@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from uuid import UUID
 
 from django.db import transaction
+from django.dispatch import Signal
 
 from accounts.models import User
 from annotation.models.annotations import Annotation, Dispute, Revision, State
@@ -43,6 +45,9 @@ from refusals import Refusal
 
 # How far back a description counts as a copy.
 RECENT_ANNOTATIONS = 50
+
+# Sent once a submit's revision is committed, with `is_first`. The site's metrics count it.
+submitted = Signal()
 
 
 @dataclass(frozen=True)
@@ -185,6 +190,7 @@ def _is_stored(project: Project, draft: Draft, content: Content) -> bool:
 
 
 def _store(draft: Draft, revision: Revision) -> None:
+    transaction.on_commit(partial(submitted.send, Revision, is_first=not draft.annotation_id))
     if draft.annotation:
         add_revision(draft.annotation, revision, state=State.SUBMITTED)
     else:

@@ -15,6 +15,7 @@ from chainmark import supervisor
 from chainmark.bootstrap import prepare_embedded_broker
 from chainmark.demo import set_up_demo
 from chainmark.management.base import ChainmarkCommand
+from chainmark.operations.metrics.folder import metrics_environment
 from chainmark.pruning import pruning_periodically
 from jobs.models import Queue
 from refusals import Refusal
@@ -47,9 +48,9 @@ class Command(ChainmarkCommand):
             connection.close()
 
             workers = [] if options["no_workers"] else [*map(supervisor.worker, Queue.values)]
-            with pruning_periodically():
+            with pruning_periodically(), metrics_environment() as environment:
                 supervisor.supervise(
-                    [supervisor.web_server(listener), *workers],
+                    [supervisor.web_server(listener, environment), *workers],
                     once_started=None if options["no_browser"] else lambda: webbrowser.open(url),
                 )
 
