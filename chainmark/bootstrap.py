@@ -8,6 +8,7 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from jobs.models import Queue
+from jobs.table_statistics import analyze_all
 
 
 def prepare_home() -> None:
@@ -15,6 +16,7 @@ def prepare_home() -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0)
+            analyze_all()
         call_command("createcachetable", verbosity=0)
 
 

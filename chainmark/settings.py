@@ -134,6 +134,16 @@ JOB_KINDS = {
     "tryout": "training.services.tasks.tryouts.run_tryout",
     "deletion": "chainmark.deletion.tasks.run_deletion",
 }
+# The tables that each kind of job writes in bulk. See jobs/table_statistics.py.
+_imported = ["Question", "QuestionVersion", "Chain", "Assignment", "Annotation", "Revision"]
+JOB_TABLES = {
+    "import": [f"annotation.{name}" for name in _imported],
+    "undo": [f"annotation.{name}" for name in _imported],
+    "generation": ["generation.Item", "annotation.Chain", "annotation.Assignment"],
+    "evaluation": ["training.Trial"],
+    "scoring": ["annotation.Score"],
+    "suggestion": ["annotation.Suggestion"],
+}
 # Stopping one half-way would leave something that is neither there nor gone.
 JOB_KINDS_THAT_MUST_FINISH = ["deletion"]
 # By queue: what a worker runs when it starts. Each returns a warning, or "".

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from jobs.models import ACTIVE, Chunk, Job, JobState
 from jobs.services import start_over, stop, tell_listeners
+from jobs.table_statistics import renew_job_statistics
 
 SECONDS_BETWEEN_REPORTS = 0.5
 
@@ -71,6 +72,7 @@ class Attempt:
                     state=JobState.DONE, done=F("total"), activity="", finished_at=timezone.now()
                 )
                 tell_listeners(self.job)
+            renew_job_statistics(self.job.pk, new_items=len(self.chunk.items))
 
     @transaction.atomic
     def fail(self, reason: str, *, details: str = "") -> None:

@@ -16,6 +16,7 @@ from django.utils.module_loading import import_string
 
 from accounts.models import User
 from jobs.models import ACTIVE, Chunk, Job, JobState, Queue
+from jobs.table_statistics import renew_job_statistics
 from refusals import Refusal
 
 MOST_LOSSES = 3
@@ -93,6 +94,8 @@ def _interrupt(job: Job, state: JobState, failure: str = "") -> bool:
         state=state, failure=failure, activity="", finished_at=timezone.now()
     )
     job.chunks.filter(state=Chunk.State.RUNNING).update(state=Chunk.State.WAITING)
+    if stopped:
+        renew_job_statistics(job.pk)
     return bool(stopped)
 
 

@@ -17,6 +17,7 @@ from annotation.services.assignments import remove_assignments
 from annotation.services.log import Kind, record
 from annotation.services.review.retirement import retire_gold
 from annotation.services.webhooks.events import announce_filled_rounds
+from jobs.table_statistics import renew_statistics
 from refusals import Refusal
 
 BATCH_SIZE = 1_000
@@ -34,7 +35,7 @@ def archive_questions(project: Project, questions: QuerySet[Question], *, by: Us
         chains.update(is_archived=True)
         _stop_serving(chains, by)
     announce_filled_rounds(project)
-    return _logged(project, "Archived", count, "question", by)
+    return _wind_up(project, "Archived", count, "question", by)
 
 
 @transaction.atomic
@@ -45,7 +46,7 @@ def restore_questions(project: Project, questions: QuerySet[Question], *, by: Us
     for ids in _batches(questions.filter(project=project, is_archived=True)):
         count += Question.objects.filter(pk__in=ids).update(is_archived=False)
         Chain.objects.filter(question__in=ids, is_archived_alone=False).update(is_archived=False)
-    return _logged(project, "Restored", count, "question", by)
+    return _wind_up(project, "Restored", count, "question", by)
 
 
 @transaction.atomic
@@ -58,7 +59,7 @@ def archive_chains(project: Project, chains: QuerySet[Chain], *, by: User | None
         count += batch.update(is_archived=True, is_archived_alone=True)
         _stop_serving(batch, by)
     announce_filled_rounds(project)
-    return _logged(project, "Archived", count, "chain", by)
+    return _wind_up(project, "Archived", count, "chain", by)
 
 
 @transaction.atomic
@@ -70,7 +71,7 @@ def restore_chains(project: Project, chains: QuerySet[Chain], *, by: User | None
         count += Chain.objects.filter(pk__in=ids).update(is_archived=False, is_archived_alone=False)
     if not count and archived.exists():
         raise Refusal("A chain is archived while its question is. Restore the question first.")
-    return _logged(project, "Restored", count, "chain", by)
+    return _wind_up(project, "Restored", count, "chain", by)
 
 
 ACTIONS: dict[tuple[str, str], Callable[..., int]] = {
@@ -93,7 +94,8 @@ def _stop_serving(chains: QuerySet[Chain], by: User | None) -> None:
     remove_assignments(waiting.exclude(round__state=Round.State.CLOSED))
 
 
-def _logged(project: Project, verb: str, count: int, noun: str, by: User | None) -> int:
+def _wind_up(project: Project, verb: str, count: int, noun: str, by: User | None) -> int:
     if count:
         record(project, Kind.DELETION, f"{verb} {counted(count, noun)}", by=by)
+    renew_statistics(Question, Chain, Assignment, rows=count)
     return count

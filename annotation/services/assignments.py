@@ -20,7 +20,7 @@ from annotation.models.gold import Result
 from annotation.models.projects import Annotator, Membership, Project, Role
 from annotation.models.questions import Chain
 from annotation.models.rounds import Assignment, Purpose, Round, Skip
-from annotation.models.table_statistics import ROWS_WORTH_STATISTICS, renew_statistics
+from jobs.table_statistics import has_outgrown_sample, renew_statistics
 from refusals import Refusal
 
 BATCH_SIZE = 2_000
@@ -49,9 +49,8 @@ def add_to_round(round: Round, chain_ids: Sequence[int]) -> None:
         round.chain_count += len(batch)
         round.place_count += len(assignments)
     round.save(update_fields=["chain_count", "place_count"])
-    # Only when it has doubled, since an import adds its chains a batch at a time.
-    if round.place_count >= max(2 * had, ROWS_WORTH_STATISTICS):
-        renew_statistics(Assignment)
+    if has_outgrown_sample(had, round.place_count):
+        renew_statistics(Assignment, rows=round.place_count)
 
 
 @transaction.atomic(savepoint=False)

@@ -23,6 +23,7 @@ from annotation.rules.wording import counted
 from annotation.rules.wrappers import given_with, wording_key
 from annotation.services.annotations.writes import recompute_flags
 from annotation.services.assignments import offer_new_chains
+from jobs.table_statistics import renew_statistics
 from refusals import Refusal
 
 BATCH_SIZE = 1_000
@@ -115,6 +116,7 @@ def hold_out(*, project: Project, share: float, seed: int) -> int:
     chosen = heapq.nsmallest(wanted, free, key=lambda pk: fingerprint(str(seed), free[pk]))
     for start in range(0, wanted, BATCH_SIZE):
         project.questions.filter(pk__in=chosen[start : start + BATCH_SIZE]).update(split=Split.TEST)
+    renew_statistics(Question, rows=wanted)
     return wanted
 
 

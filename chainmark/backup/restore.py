@@ -12,7 +12,6 @@ from django.db.models import Q
 from filelock import FileLock
 
 from annotation.models.imports import Upload
-from annotation.models.table_statistics import renew_statistics
 from annotation.models.webhooks import Webhook
 from annotation.services.webhooks.owners import revoke
 from chainmark.backup import files, schema
@@ -21,6 +20,7 @@ from chainmark.backup.contents import LEFT_OUT, hold_data
 from chainmark.backup.rows import load_rows
 from jobs.models import ACTIVE, Job, JobState
 from jobs.services import stop
+from jobs.table_statistics import analyze, analyze_all
 from refusals import Refusal
 
 INTERRUPTED = "This job was under way when the backup was made."
@@ -50,6 +50,8 @@ def restore(path: Path) -> Manifest:
             files.store_files(archive, new_files, begun)
             schema.migrate_forward()
             _settle()
+    if schema.applied_migrations() != manifest.migrations:
+        analyze_all()
     return manifest
 
 
@@ -86,7 +88,7 @@ def _load(archive: ZipFile, manifest: Manifest, tables: schema.Tables) -> None:
     connection.check_constraints()
     files.check_keys(set.union(*files.named_by_rows(tables)))
     _execute(connection.ops.sequence_reset_sql(no_style(), list(tables.values())))
-    renew_statistics(*tables.values())
+    analyze(tables.values())
 
 
 def _settle() -> None:

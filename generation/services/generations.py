@@ -22,6 +22,7 @@ from generation.services.prompts import check_prompt, prompt_to_use
 from generation.services.recipes import Recipe
 from jobs.models import Queue
 from jobs.services import start_job
+from jobs.table_statistics import renew_statistics
 from refusals import Refusal
 
 # In chains. The first are small, so that there is soon something to annotate.
@@ -134,6 +135,7 @@ def _start(
         Item(generation=generation, question_id=pk) for pk in wanted for _ in range(wanted[pk])
     )
     Item.objects.bulk_create(items, batch_size=5_000)
+    renew_statistics(Item, rows=sum(wanted.values()))
     return generation
 
 

@@ -96,3 +96,11 @@ def test_commands_that_read_many_rows_work(pooled, project, tmp_path):
     assert project.questions.filter(split="test").count() == 2
     assert len((tmp_path / "export.jsonl").read_text().splitlines()) == 10
     assert (tmp_path / "backup.zip").stat().st_size
+
+
+def test_a_large_round_has_its_table_sampled(pooled, project, monkeypatch):
+    monkeypatch.setattr("jobs.table_statistics.BULK_ROWS", 3)
+    make.open_round(project, 3)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT reltuples FROM pg_class WHERE relname = 'annotation_assignment'")
+        assert cursor.fetchone() == (3,)

@@ -15,6 +15,7 @@ from generation.registry.catalogue import choose_model, find_server
 from generation.services.prompts import prompt_to_use
 from jobs.models import JobState, Queue
 from jobs.services import start_job, take_over
+from jobs.table_statistics import renew_statistics
 from refusals import Refusal
 from training.config import CLEAN, FLAWED, EvaluationConfig
 from training.evaluation.comparison import trial_keys
@@ -81,6 +82,7 @@ def store_evaluation(
     for trial in trials:
         trial.evaluation = evaluation
     Trial.objects.bulk_create(trials, batch_size=5_000)
+    renew_statistics(Trial, rows=len(trials))
     return evaluation
 
 

@@ -5,11 +5,8 @@ from contextlib import closing
 
 from annotation.formats.readers.report import Report
 from annotation.formats.readers.source import Source
-from annotation.models.annotations import Annotation, Revision
 from annotation.models.imports import Import
 from annotation.models.projects import Project
-from annotation.models.questions import Chain, Question
-from annotation.models.table_statistics import ROWS_WORTH_STATISTICS, renew_statistics
 from annotation.rules.text.splitter import StepUnit
 from annotation.rules.wording import counted
 from annotation.services.imports.first_pass import FirstPass
@@ -17,6 +14,7 @@ from annotation.services.imports.second_pass import store
 from annotation.services.imports.writes import KEPT_FOR, discard
 from annotation.services.projects import create_project
 from jobs.attempts import Attempt
+from jobs.table_statistics import analyze, has_outgrown_sample, tables_of
 from refusals import Refusal
 
 FAULTS_IN_A_REFUSAL = 20
@@ -70,7 +68,6 @@ def _store_all(attempt: Attempt, started: Import, project: Project, survey: Firs
     for batch in survey.passed():
         attempt.report(done, total)
         store(project, batch, started)
-        # The first time for the other batches, and the last for whatever reads them next.
-        if total >= ROWS_WORTH_STATISTICS and done in (0, total - len(batch)):
-            renew_statistics(Question, Chain, Annotation, Revision)
+        if has_outgrown_sample(done, done + len(batch)):
+            analyze(tables_of(attempt.job))
         done += len(batch)

@@ -83,11 +83,12 @@ def run_undo(attempt: Attempt) -> None:
     assert project
     _check_state(imported)
     attempt.begin("Removing what the import stored")
-    obstacles, total = Obstacles(imported), imported.batches.count()
+    obstacles = Obstacles(imported)
+    done, total = 0, sum(map(_size_of, imported.batches.iterator(chunk_size=1)))
     # A question is counted as restored once, and not at all if it is to be removed.
     uncounted = set(obstacles.added_questions)
     # Backwards, since a later batch may have added to an earlier one's questions.
-    for done, pk in enumerate(list(imported.batches.order_by("-pk").values_list("pk", flat=True))):
+    for pk in list(imported.batches.order_by("-pk").values_list("pk", flat=True)):
         attempt.report(done, total)
         with transaction.atomic():
             project.lock()
@@ -101,6 +102,7 @@ def run_undo(attempt: Attempt) -> None:
             uncounted |= restored
             imported.removed = dict(removed)
             imported.save(update_fields=["removed"])
+        done += _size_of(batch)
     with attempt.finishing():
         imported.undone_at = timezone.now()
         imported.save(update_fields=["undone_at"])
@@ -108,6 +110,10 @@ def run_undo(attempt: Attempt) -> None:
         text = f"Undid import {imported.pk}, of “{imported}”. {imported.undo_summary}"
         record(project, Kind.DELETION, text.removesuffix("."), by=attempt.job.created_by)
         announce_filled_rounds(project)
+
+
+def _size_of(batch: StoredBatch) -> int:
+    return sum(map(len, (batch.questions, batch.changes, batch.chains, batch.annotations)))
 
 
 def _questions_of(batch: StoredBatch) -> set[int]:

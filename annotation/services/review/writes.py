@@ -46,6 +46,7 @@ from annotation.services.webhooks.events import (
     announce_reviews,
     announce_submit,
 )
+from jobs.table_statistics import renew_statistics
 from refusals import Refusal
 
 BATCH_SIZE = 2_000
@@ -127,6 +128,7 @@ def accept_all(annotations: QuerySet[Annotation], *, by: User) -> int:
             state=State.ACCEPTED, accepted_with_reference=reference, version=F("version") + 1
         )
         announce_reviews(project, reviews)
+    renew_statistics(Annotation, Review, rows=len(ids))
     return len(ids)
 
 

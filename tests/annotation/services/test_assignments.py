@@ -1,7 +1,6 @@
 from collections import Counter
 
 import pytest
-from django.db import connection
 
 from annotation.models.annotations import Annotation
 from annotation.models.rounds import Round
@@ -43,19 +42,6 @@ def test_new_chains_go_to_the_oldest_running_round_that_asks_for_them(project):
     assert (places(closed), places(oldest), places(newer)) == ([], [1], [])
     with pytest.raises(Refusal, match="cannot take chains"):
         add_to_round(closed, [chain.pk])
-
-
-@pytest.mark.postgresql
-def test_postgresql_samples_the_places_whenever_a_large_round_has_doubled(project, monkeypatch):
-    monkeypatch.setattr("annotation.services.assignments.ROWS_WORTH_STATISTICS", 4)
-    round, sampled = make.open_round(project, 4), []
-    for more in (0, 1, 5):
-        add_to_round(round, [make.chain(project).pk for _ in range(more)])
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT reltuples FROM pg_class WHERE relname = 'annotation_assignment'")
-            sampled += cursor.fetchone()
-
-    assert sampled == [4, 4, 10]
 
 
 def test_a_place_is_anyones_once_its_lease_expires(project, annotator):

@@ -1,12 +1,12 @@
 import json
 
 import pytest
+from django.db import connection
 
 from annotation.models.annotations import Annotation, Revision
 from annotation.models.imports import Upload
 from annotation.models.projects import Project
 from annotation.models.questions import Chain, Question
-from annotation.models.table_statistics import renew_statistics
 from annotation.services.imports import first_pass
 from annotation.services.imports import tasks as work
 from annotation.services.imports.second_pass import store
@@ -89,7 +89,7 @@ def test_two_queued_imports_share_the_project_that_the_first_makes():
 
 @pytest.mark.postgresql
 def test_postgresql_plans_for_the_rows_of_an_import_into_tables_that_it_took_for_empty(
-    project, monkeypatch
+    project, monkeypatch, django_capture_on_commit_callbacks
 ):
     def expected_rows():
         plans = (model.objects.explain(format="json") for model in tables)
@@ -102,11 +102,12 @@ def test_postgresql_plans_for_the_rows_of_an_import_into_tables_that_it_took_for
     tables, seen = (Question, Chain, Annotation, Revision), []
     imported(project, jsonl(*FIVE))
     project.questions.all().delete()
-    renew_statistics(*tables)
-    monkeypatch.setattr(work, "ROWS_WORTH_STATISTICS", 5)
+    connection.cursor().execute(f"ANALYZE {', '.join(model._meta.db_table for model in tables)}")
+    monkeypatch.setattr("jobs.table_statistics.BULK_ROWS", 2)
     monkeypatch.setattr(work, "store", store_and_look)
 
-    imported(project, jsonl(*FIVE))
+    with django_capture_on_commit_callbacks(execute=True):
+        imported(project, jsonl(*FIVE))
 
     # At the start, after the first batch, and at the end. It never expects fewer than one row.
     assert [*seen[:2], expected_rows()] == [{1}, {2}, {5}]
