@@ -25,20 +25,9 @@ def subquery_count(rows: QuerySet[Any]) -> Subquery:
 
 def has_row(model: type[Model], **equal: F | int) -> Func:
     """Whether a row has these foreign keys. `F` names a column of the outer query."""
-    return _by_keys("EXISTS (SELECT 1 FROM {})", model, equal, BooleanField())
-
-
-def highest(model: type[Model], column: str, **equal: F | int) -> Func:
-    """The highest value in a column among the rows with these foreign keys, or else 0."""
-    select = f"COALESCE((SELECT MAX(sub.{column}) FROM {{}}), 0)"
-    return _by_keys(select, model, equal, IntegerField())
-
-
-def _by_keys(select: str, model: type[Model], equal: dict[str, F | int], output: Any) -> Func:
-    """Every submit asks several of these, and Django is slow to build each from a QuerySet."""
     keys = ", ".join(f"sub.{name}_id" for name in equal)
-    rows = f"{model._meta.db_table} sub WHERE ({keys}) = (%(expressions)s)"
-    return Func(*equal.values(), template=select.format(rows), output_field=output)
+    exists = f"EXISTS (SELECT 1 FROM {model._meta.db_table} sub WHERE ({keys}) = (%(expressions)s))"
+    return Func(*equal.values(), template=exists, output_field=BooleanField())
 
 
 class MetadataText(Func):

@@ -22,7 +22,11 @@ class KeysField(models.Field):
         return None if value is None else ",".join(["", *sorted(set(value)), ""])
 
     def from_db_value(self, value: str | None, *_: Any) -> list[str]:
-        return [key for key in (value or "").split(",") if key]
+        return split_keys(value)
+
+
+def split_keys(stored: str | None) -> list[str]:
+    return [key for key in (stored or "").split(",") if key]
 
 
 class Has(Contains):

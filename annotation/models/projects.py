@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from annotation.models.fields import KeysField
+from annotation.models.sql import Statement
 from annotation.rules.answers.kinds import AnswerKind
 from annotation.rules.content import NO_ERROR
 from annotation.rules.text.splitter import StepUnit
@@ -93,7 +94,7 @@ class Project(models.Model):
     @cached_property
     def types(self) -> dict[str, "ErrorType"]:
         """The error types by key, retired ones included."""
-        return {error_type.key: error_type for error_type in self.error_types.order_by("pk")}
+        return {error_type.key: error_type for (error_type,) in _TYPES.rows(project=self.pk)}
 
     def error_type(self, key: str) -> "ErrorType":
         """The type with this key. "No error" is shown like one, though it has no row."""
@@ -124,6 +125,13 @@ class ErrorType(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+_TYPES = Statement(
+    "SELECT errortype.* FROM annotation_errortype errortype WHERE project_id = %(project)s "
+    "ORDER BY id",
+    ErrorType,
+)
 
 
 class Membership(models.Model):

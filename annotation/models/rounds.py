@@ -102,6 +102,9 @@ class Assignment(models.Model):
         Annotator, models.RESTRICT, null=True, related_name="assignments", db_index=False
     )
     leased_until = models.DateTimeField(null=True, help_text="Null until it is first leased.")
+    is_reserved = models.BooleanField(
+        default=False, help_text="Leased ahead, to follow the chain that its annotator has in hand."
+    )
     is_done = models.BooleanField(default=False)
     turn = models.PositiveIntegerField(
         default=0, help_text="Once done: 1 for its annotator's first in the round, and so on."

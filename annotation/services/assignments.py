@@ -1,7 +1,8 @@
 """A round's assignments: making them, leasing them, who may take which, and how many are done.
 
 They are made when a chain joins a round, so a round cannot collect more than it asked for. One is
-leased for a while, and is anyone's again once that time has passed.
+leased for a while, and is anyone's again once that time has passed. A reserved one, which its
+annotator has yet to see, goes to anyone who would otherwise have nothing.
 """
 
 import math
@@ -18,8 +19,8 @@ from annotation.models.editor import Draft
 from annotation.models.expressions import has_row, subquery_count
 from annotation.models.gold import Result
 from annotation.models.projects import Annotator, Membership, Project, Role
-from annotation.models.questions import Chain
 from annotation.models.rounds import Assignment, Purpose, Round, Skip
+from annotation.models.sql import Statement
 from jobs.table_statistics import has_outgrown_sample, renew_statistics
 from refusals import Refusal
 
@@ -88,14 +89,35 @@ def lease_end() -> datetime:
 
 
 def free_assignments() -> QuerySet[Assignment]:
-    unheld = Q(annotator=None) | Q(leased_until__lt=timezone.now())
+    unheld = Q(annotator=None) | Q(leased_until__lt=timezone.now()) | Q(is_reserved=True)
     return Assignment.objects.filter(unheld, is_done=False, purpose=Purpose.DATA)
 
 
-def renew(*, annotator: Annotator, chain: Chain) -> bool:
-    """Extend a person's lease, even one that has expired. False if the assignment has gone."""
-    held = Assignment.objects.filter(chain=chain, annotator=annotator, is_done=False)
-    return bool(held.update(leased_until=lease_end()))
+_RENEW = Statement("""
+    UPDATE annotation_assignment SET leased_until = %(end)s, is_reserved = false
+    WHERE chain_id = %(chain)s AND annotator_id = %(annotator)s AND NOT is_done
+    RETURNING id
+""")
+# The caller has locked another assignment, so to wait for `release` here could deadlock.
+_TAKE_UP = Statement("""
+    UPDATE annotation_assignment SET leased_until = %(end)s, is_reserved = false
+    WHERE id = (
+        SELECT id FROM annotation_assignment
+        WHERE chain_id = %(chain)s AND annotator_id = %(annotator)s AND NOT is_done
+        FOR UPDATE SKIP LOCKED
+    )
+    RETURNING id
+""")
+
+
+def renew(draft: Draft) -> bool:
+    """Extend a draft's lease, even one that has expired. False if the assignment has gone."""
+    return bool(_RENEW.rows(annotator=draft.annotator_id, chain=draft.chain_id, end=lease_end()))
+
+
+def take_up(draft: Draft) -> bool:
+    """Turn a reservation into a full lease. False if it has gone, or someone is taking it."""
+    return bool(_TAKE_UP.rows(annotator=draft.annotator_id, chain=draft.chain_id, end=lease_end()))
 
 
 @transaction.atomic(savepoint=False)
@@ -111,7 +133,9 @@ def release(assignments: QuerySet[Assignment]) -> int:
 
 
 def reopen(assignments: QuerySet[Assignment]) -> None:
-    assignments.update(annotator=None, leased_until=timezone.now(), is_done=False, turn=0)
+    assignments.update(
+        annotator=None, leased_until=timezone.now(), is_reserved=False, is_done=False, turn=0
+    )
 
 
 def rounds_of(annotator: Annotator) -> QuerySet[Round]:

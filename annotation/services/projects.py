@@ -18,6 +18,7 @@ from accounts.mail import SentLink, mail_link
 from accounts.models import User
 from accounts.provider_checks import is_admitted
 from accounts.secrets import hashed, new_secret
+from annotation.models.fields import split_keys
 from annotation.models.projects import (
     COLOURS,
     STAFF,
@@ -28,6 +29,7 @@ from annotation.models.projects import (
     Role,
 )
 from annotation.models.rounds import Assignment
+from annotation.models.sql import Statement
 from annotation.rules.answers.kinds import AnswerKind
 from annotation.rules.content import NO_ERROR
 from annotation.rules.defaults import DEFAULT_ERROR_TYPES, DEFAULT_GUIDELINES, UNTYPED
@@ -263,19 +265,31 @@ def _role_names(roles: Collection[str]) -> str:
 
 def projects_of(user: User) -> QuerySet[Project]:
     """The projects that a person may enter, each with `held_roles`."""
-    projects = _with_roles(user)
+    membership = Membership.objects.filter(project=OuterRef("pk"), user=user)
+    present = Project.objects.filter(is_deleted=False)
+    projects = present.annotate(held_roles=Subquery(membership.values("roles")))
     return projects if user.is_superuser else projects.filter(memberships__user=user)
 
 
-def _with_roles(user: User) -> QuerySet[Project]:
-    membership = Membership.objects.filter(project=OuterRef("pk"), user=user)
-    present = Project.objects.filter(is_deleted=False)
-    return present.annotate(held_roles=Subquery(membership.values("roles")))
+_NAMED = Statement(
+    """
+    SELECT project.*,
+        (SELECT roles FROM annotation_membership
+         WHERE project_id = project.id AND user_id = %(user)s)
+    FROM annotation_project project
+    WHERE slug = %(slug)s AND NOT is_deleted
+    """,
+    Project,
+)
 
 
 def project_named(slug: str, user: User) -> Project | None:
     """With `held_roles`, which is empty for an outsider."""
-    return next(iter(_with_roles(user).filter(slug=slug)), None)
+    if (row := _NAMED.first(slug=slug, user=user.pk)) is None:
+        return None
+    project, roles = row
+    project.held_roles = split_keys(roles)
+    return cast(Project, project)
 
 
 def roles_in(project: Project, user: User) -> set[Role]:

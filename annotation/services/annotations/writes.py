@@ -15,9 +15,14 @@ from annotation.models.annotations import Annotation, Revision, State
 from annotation.models.projects import Project
 from annotation.models.questions import Chain, Question
 from annotation.models.rounds import Purpose
+from annotation.models.sql import Statement
 from annotation.rules.checks import REFERENCE_CHECKS, Case, run_checks
 from annotation.rules.content import Content
 from annotation.rules.fingerprints import folded
+
+_HAS_OTHERS = Statement(
+    "SELECT 1 FROM annotation_annotation WHERE chain_id = %(chain)s AND id <> %(id)s LIMIT 1"
+)
 
 
 def case_of(
@@ -47,6 +52,18 @@ def new_revision(content: Content, *, flags: Iterable[str], **fields: Any) -> Re
         search_text=folded(*content.texts),
         **fields,
     )
+
+
+@transaction.atomic(savepoint=False)
+def add_annotation(annotation: Annotation, revision: Revision) -> None:
+    """Store a new annotation with its first revision. The caller holds the question's lock."""
+    _copy_from_latest(annotation, revision)
+    annotation.save()
+    revision.annotation = annotation
+    revision.save()
+    is_data = annotation.purpose == Purpose.DATA
+    if is_data and _HAS_OTHERS.rows(chain=annotation.chain_id, id=annotation.pk):
+        mark_disagreements([annotation.chain_id])
 
 
 @transaction.atomic(savepoint=False)

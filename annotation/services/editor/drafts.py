@@ -1,10 +1,10 @@
 """An annotator's drafts: which comes next, and saving one without a tab overwriting another."""
 
-from typing import Annotated, Any
+from typing import Annotated
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from pydantic import BaseModel, Field
 
 from accounts.models import User
@@ -12,26 +12,40 @@ from annotation.models.annotations import Revision
 from annotation.models.editor import Draft
 from annotation.models.gold import Result
 from annotation.models.projects import Annotator, Project
-from annotation.models.questions import Chain
-from annotation.models.rounds import Assignment, Purpose, Round
+from annotation.models.questions import Chain, Question
+from annotation.models.rounds import Round
+from annotation.models.sql import Statement
 from annotation.rules.corrections import steps_of
 from annotation.services.annotations.work import Work, original_of, shown_content
 from annotation.services.assignments import renew
-from annotation.services.rounds.claims import claim, why_lost
-from annotation.services.suggestions.serving import offer
+from annotation.services.editor.queue import Queue
+from annotation.services.rounds.claims import why_lost
 from refusals import Refusal
 
 Version = Annotated[int, Field(ge=0, lt=2**30)]
 
 # A result is that of a qualification which the person has just finished.
 Next = Draft | Result | None
-# The annotator has been shown the reference on some chain of the same question.
-_SAW_REFERENCE = Exists(
-    Draft.objects.filter(
-        annotator=OuterRef("annotator"),
-        chain__in=Chain.objects.filter(question=OuterRef(OuterRef("chain__question"))),
-        saw_reference=True,
-    )
+# PostgreSQL locks the rows in the order given, which is that of `services.annotations.writes`.
+_LOCK = Statement(
+    """
+    SELECT draft.*, annotator.*, round.*, chain.*, question.*,
+        -- The annotator has been shown the reference on some chain of the same question.
+        EXISTS (
+            SELECT 1 FROM annotation_draft
+            WHERE annotator_id = annotator.id AND saw_reference
+              AND chain_id IN (SELECT id FROM annotation_chain WHERE question_id = question.id)
+        )
+    FROM annotation_draft draft
+    JOIN annotation_annotator annotator ON annotator.id = draft.annotator_id
+    JOIN annotation_round round ON round.id = draft.round_id
+    JOIN annotation_chain chain ON chain.id = draft.chain_id
+    JOIN annotation_question question ON question.id = chain.question_id
+    WHERE draft.key = %(key)s
+      AND annotator.project_id = %(project)s AND annotator.user_id = %(user)s
+    FOR NO KEY UPDATE OF annotator, question, draft
+    """,
+    *(Draft, Annotator, Round, Chain, Question),
 )
 
 
@@ -63,14 +77,11 @@ def drafts_of(project: Project, user: User) -> QuerySet[Draft]:
 
 def lock_draft(project: Project, user: User, key: UUID) -> Draft:
     """Lock its annotator, so that one person's tabs take turns, and then its question."""
-    drafts = drafts_of(project, user).filter(key=key).annotate(saw_it_elsewhere=_SAW_REFERENCE)
-    # PostgreSQL locks them in this order, which is that of `services.annotations.writes`.
-    locked = drafts.select_for_update(of=["annotator", "chain__question", "self"], no_key=True)
-    found: Any = next(iter(locked), None)
-    if found is None:
+    if (row := _LOCK.first(key=key, project=project.pk, user=user.pk)) is None:
         raise Refusal("You have skipped this chain, or it is not yours.")
-    draft: Draft = found
-    draft.saw_reference |= found.saw_it_elsewhere
+    draft: Draft = row[0]
+    draft.annotator, draft.round, draft.chain, draft.chain.question, saw_it_elsewhere = row[1:]
+    draft.saw_reference |= bool(saw_it_elsewhere)
     draft.annotator.project = project
     if draft.annotation_id:
         # Not joined above, which would read it as it was before the wait for the locks.
@@ -92,9 +103,9 @@ def save_draft(project: Project, user: User, key: UUID, save: Save) -> str | Non
 
 def renew_lease(draft: Draft) -> str | None:
     """If the draft can no longer be submitted, say why."""
-    annotator, chain = draft.annotator, draft.chain
-    if draft.annotation_id or renew(annotator=annotator, chain=chain):
+    if draft.annotation_id or renew(draft):
         return None
+    annotator, chain = draft.annotator, draft.chain
     return why_lost(round=draft.round, annotator=annotator, chain=chain, purpose=draft.purpose)
 
 
@@ -102,7 +113,9 @@ def lost_before(draft: Draft) -> str | None:
     """For a chain not yet begun: why the one before it was left unsubmitted, if it was lost."""
     if draft.version or draft.annotation_id:
         return None
-    before = draft.annotator.drafts.filter(pk__lt=draft.pk).order_by("pk").last()
+    # Not one that was only reserved.
+    begun = draft.annotator.drafts.filter(Q(work__isnull=False) | Q(annotation__isnull=False))
+    before = begun.filter(pk__lt=draft.pk).order_by("pk").last()
     return renew_lease(before) if before and before.work else None
 
 
@@ -144,43 +157,14 @@ def current_work(draft: Draft) -> Work:
 @transaction.atomic
 def next_for(project: Project, user: User) -> Next:
     annotator = project.annotators.select_for_update(no_key=True).get(user=user)
-    following = take_next(annotator)
+    following = Queue(annotator).take_next()
     if isinstance(following, Draft):
-        renew(annotator=annotator, chain=following.chain)
+        renew(following)
     return following
 
 
-def take_next(annotator: Annotator) -> Next:
-    """The caller holds the annotator's row lock."""
-    pending = list(
-        annotator.drafts.filter(is_pending=True, chain__is_archived=False).order_by("pk")
-    )
-    if waiting := [each for each in pending if each.annotation_id] or _in_hand(annotator, pending):
-        return waiting[0]
-
-    assignment = claim(annotator)
-    if not isinstance(assignment, Assignment):
-        return assignment
-    # A chain whose lease was lost comes back with what was typed.
-    earlier = (draft for draft in pending if draft.chain_id == assignment.chain_id)
-    draft: Draft = next(earlier, None) or Draft(annotator=annotator, chain=assignment.chain)
-    if draft.pk and draft.round_id != assignment.round_id:
-        # It was begun under another round's rules, so it belongs to neither of this one's groups.
-        draft.suggestion = None
-    draft.round, draft.purpose = assignment.round, assignment.purpose
-    if not draft.pk:
-        offer(draft, assignment.suggestion)
-    draft.save()
-    return draft
-
-
-def _in_hand(annotator: Annotator, pending: list[Draft]) -> list[Draft]:
-    """The drafts whose lease the person still holds."""
-    if not pending:
-        return []
-    leases = annotator.assignments.filter(chain__in=[d.chain_id for d in pending], is_done=False)
-    # A claim at the moment that its round closed can outlast the release of that round's leases.
-    # Whoever has begun a qualification may finish it.
-    ended = Q(round__state=Round.State.CLOSED) & ~Q(purpose=Purpose.QUALIFICATION)
-    held = set(leases.exclude(ended).values_list("chain", flat=True))
-    return [draft for draft in pending if draft.chain_id in held]
+@transaction.atomic
+def reserve_after(project: Project, user: User, key: UUID) -> Draft | None:
+    """The draft that the page may show as soon as the one with this key is sent off."""
+    annotator = project.annotators.select_for_update(no_key=True).get(user=user)
+    return Queue(annotator).reserve_after(key)

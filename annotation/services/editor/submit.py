@@ -1,11 +1,13 @@
 """The ways to be done with a chain: submit, skip, dispute its reference, or hand it in again."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
 from django.dispatch import Signal
 
 from accounts.models import User
@@ -13,6 +15,7 @@ from annotation.models.annotations import Annotation, Dispute, Revision, State
 from annotation.models.editor import Draft
 from annotation.models.projects import Project
 from annotation.models.rounds import Skip
+from annotation.models.sql import Statement
 from annotation.rules.checks import REFERENCE_CHECKS
 from annotation.rules.content import Content
 from annotation.services.annotations.authorship import model_steps_in_draft
@@ -24,7 +27,7 @@ from annotation.services.annotations.work import (
     shown_content,
 )
 from annotation.services.annotations.writes import (
-    add_annotations,
+    add_annotation,
     add_revision,
     case_of,
     new_revision,
@@ -37,14 +40,23 @@ from annotation.services.editor.drafts import (
     is_current,
     lock_draft,
     save_draft,
-    take_next,
 )
+from annotation.services.editor.queue import Queue
 from annotation.services.rounds.claims import AssignmentLost, complete
 from annotation.services.webhooks.events import announce_filled_rounds, announce_submit
 from refusals import Refusal
 
 # How far back a description counts as a copy.
 RECENT_ANNOTATIONS = 50
+# Not filtered by author, or the database might start from all that they ever wrote.
+_RECENT_ERRORS = Statement("""
+    SELECT author_id, data -> 'errors' FROM annotation_revision
+    WHERE annotation_id IN (
+        SELECT id FROM annotation_annotation
+        WHERE annotator_id = %(annotator)s AND chain_id <> %(chain)s
+        ORDER BY id DESC LIMIT %(count)s
+    )
+""")
 
 # Sent once a submit's revision is committed, with `is_first`. The site's metrics count it.
 submitted = Signal()
@@ -57,12 +69,25 @@ class Outcome:
     problems: list[Problem] = field(default_factory=list)
     shows_reference: bool = False
     following: Next = None
+    # The one after that, if the page has gone ahead to `following`.
+    reserved: Draft | None = None
 
 
-def submit(project: Project, user: User, key: UUID, save: Save, *, go_on: bool = True) -> Outcome:
-    """Store a revision. Then show the reference if it disagrees, or else take the next chain."""
+def submit(
+    project: Project,
+    user: User,
+    key: UUID,
+    save: Save,
+    *,
+    go_on: bool = True,
+    showing: UUID | None = None,
+) -> Outcome:
+    """Store a revision. Then show the reference if it disagrees, or else take the next chain.
+
+    `showing` is the key of the reserved draft that the page has shown without waiting.
+    """
     try:
-        return _submit(project, user, key, save, go_on=go_on)
+        return _submit(project, user, key, save, go_on=go_on, showing=showing)
     except AssignmentLost:
         # The chain may yet come back to this person.
         save_draft(project, user, key, save)
@@ -70,7 +95,9 @@ def submit(project: Project, user: User, key: UUID, save: Save, *, go_on: bool =
 
 
 @transaction.atomic
-def _submit(project: Project, user: User, key: UUID, save: Save, *, go_on: bool) -> Outcome:
+def _submit(
+    project: Project, user: User, key: UUID, save: Save, *, go_on: bool, showing: UUID | None
+) -> Outcome:
     if save.work is None:
         raise Refusal("There is no work in this submit.")
     draft = lock_draft(project, user, key)
@@ -105,9 +132,13 @@ def _submit(project: Project, user: User, key: UUID, save: Save, *, go_on: bool)
     shows_reference = disagrees_with_reference(draft)
     draft.saw_reference |= shows_reference
     draft.save()
-    following = take_next(draft.annotator) if go_on and not shows_reference else None
+    following = reserved = None
+    if go_on and not shows_reference:
+        queue = Queue(draft.annotator)
+        following = queue.take_next()
+        reserved = queue.reserve_after(showing) if showing else None
     announce_filled_rounds(project)
-    return Outcome(draft, shows_reference=shows_reference, following=following)
+    return Outcome(draft, shows_reference=shows_reference, following=following, reserved=reserved)
 
 
 def disagrees_with_reference(draft: Draft) -> bool:
@@ -128,7 +159,8 @@ def skip(project: Project, user: User, key: UUID, *, reason: str) -> None:
     draft.annotator.skips.create(
         round=draft.round, chain=draft.chain, purpose=draft.purpose, reason=reason
     )
-    release(draft.annotator.assignments.filter(chain=draft.chain))
+    # Whether the reserved chain is gold was decided as if this one would be submitted.
+    release(draft.annotator.assignments.filter(Q(chain=draft.chain) | Q(is_reserved=True)))
     draft.delete()
 
 
@@ -203,7 +235,7 @@ def _store(draft: Draft, revision: Revision) -> None:
             round=round,
             purpose=draft.purpose,
         )
-        add_annotations([(annotation, [revision])])
+        add_annotation(annotation, revision)
         draft.annotation = annotation
     announce_submit(draft.annotator.project, draft.annotation)
     draft.is_pending = False
@@ -213,13 +245,8 @@ def _store(draft: Draft, revision: Revision) -> None:
 def _earlier_descriptions(draft: Draft, content: Content) -> list[str]:
     if not content.errors:
         return []
-    others = Annotation.objects.filter(annotator=draft.annotator_id).exclude(chain=draft.chain_id)
-    recent = others.order_by("-pk").values("pk")[:RECENT_ANNOTATIONS]
-    revisions = Revision.objects.filter(annotation__in=recent).values_list("author", "data__errors")
-    # The author is picked out here, or the database might start from all that they ever wrote.
-    return [
-        error["description"]
-        for author, errors in revisions
-        if author == draft.annotator.user_id
-        for error in errors
-    ]
+    rows = _RECENT_ERRORS.rows(
+        annotator=draft.annotator_id, chain=draft.chain_id, count=RECENT_ANNOTATIONS
+    )
+    own = (errors for author, errors in rows if author == draft.annotator.user_id)
+    return [error["description"] for errors in own for error in json.loads(errors)]

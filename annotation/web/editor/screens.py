@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import Exists
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -10,16 +9,12 @@ from django.utils.cache import add_never_cache_headers
 from django_htmx.http import HttpResponseClientRedirect, push_url
 
 from annotation.models.editor import Draft
-from annotation.models.expressions import highest, subquery_count
-from annotation.models.notes import Receipt
-from annotation.models.projects import Membership, Role
-from annotation.models.rounds import Assignment, Round, Skip
-from annotation.services.assignments import own_share
+from annotation.models.rounds import Skip
 from annotation.services.editor.continuations import has_model_text, offers_continuation
 from annotation.services.editor.drafts import Next, current_work
+from annotation.services.editor.progress import progress_in_round
 from annotation.services.editor.submit import disagrees_with_reference
 from annotation.services.notes import unread
-from annotation.services.rounds.quota import progress_of
 from annotation.web.access import ProjectRequest
 from annotation.web.editor.workspace import workspace
 from annotation.web.suggestions.parts import suggestion_parts
@@ -87,21 +82,7 @@ def show_draft(request: ProjectRequest, draft: Draft, *, lost: str | None = None
 
 
 def _header(request: ProjectRequest, draft: Draft) -> dict[str, int]:
-    project, round = request.project, draft.round
-    team = Membership.objects.filter(project=project, roles__has=Role.ANNOTATOR)
-    if round.is_for_everyone:
-        team = team.filter(user__is_crowd_worker=False)
-    else:
-        team = team.filter(user__annotators__rounds=round)
-    done, team_size, has_notes = Round.objects.values_list(
-        highest(Assignment, "turn", annotator=draft.annotator_id, round=round.pk),
-        subquery_count(team),
-        Exists(Receipt.objects.filter(user=request.user, read_at=None)),
-    ).get(pk=round.pk)
+    done, share, has_notes = progress_in_round(draft)
     # Counting takes a costlier query, and most of the time there is none to count.
-    unread_notes = unread(project, request.user).count() if has_notes else 0
-    # Someone quicker than the team does more than an even share.
-    share = max(own_share(draft.round, team_size), done + (draft.annotation is None))
-    if draft.annotator.hired_for_id == round.pk:
-        done, share = progress_of(draft.annotator)
+    unread_notes = unread(request.project, request.user).count() if has_notes else 0
     return {"done": done, "share": share, "unread": unread_notes}
