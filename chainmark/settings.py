@@ -9,6 +9,7 @@ import platformdirs
 from django.conf import global_settings
 
 from chainmark.home import BROKER, DATABASE, make_home_private, private_database, secret_key
+from chainmark.sqlite import FairConnection
 
 env = environ.Env()
 
@@ -78,6 +79,7 @@ if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
+        "factory": FairConnection,
         "init_command": "PRAGMA journal_mode=WAL",
     }
 # A cursor that outlives its transaction would be lost behind a pooler such as PgBouncer.
