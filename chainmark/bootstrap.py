@@ -7,6 +7,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from annotation.models.search_index import create_search_indexes
 from jobs.models import Queue
 from jobs.table_statistics import analyze_all
 
@@ -18,6 +19,7 @@ def prepare_home() -> None:
             call_command("migrate", interactive=False, verbosity=0)
             analyze_all()
         call_command("createcachetable", verbosity=0)
+        create_search_indexes()
 
 
 def prepare_embedded_broker() -> None:

@@ -14,7 +14,8 @@ from django.db.models import (
     TextField,
     Value,
 )
-from django.db.models.lookups import Exact, IsNull
+from django.db.models.functions import StrIndex
+from django.db.models.lookups import Exact, GreaterThan, IsNull
 
 
 def subquery_count(rows: QuerySet[Any]) -> Subquery:
@@ -28,6 +29,29 @@ def has_row(model: type[Model], **equal: F | int) -> Func:
     keys = ", ".join(f"sub.{name}_id" for name in equal)
     exists = f"EXISTS (SELECT 1 FROM {model._meta.db_table} sub WHERE ({keys}) = (%(expressions)s))"
     return Func(*equal.values(), template=exists, output_field=BooleanField())
+
+
+def has_substring(text: F | Subquery, sought: str) -> Q:
+    """Like `__contains`, but it compares exactly on SQLite, and uses no index on PostgreSQL."""
+    return Q(GreaterThan(StrIndex(text, Value(sought)), 0))
+
+
+class IsAmong(Func):
+    """Like `__in`, but PostgreSQL runs the subquery first and then looks up each of its values.
+
+    With IN and a LIMIT it may read the outer table in order instead, hoping to stop early.
+    """
+
+    template = "(%(expressions)s)"
+    arg_joiner = " IN "
+    output_field = BooleanField()
+
+    def __init__(self, column: str, values: QuerySet[Any, Any]) -> None:
+        super().__init__(F(column), Subquery(values))
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        template = "(%(expressions)s))"
+        return self.as_sql(compiler, connection, template=template, arg_joiner=" = ANY(ARRAY")
 
 
 class MetadataText(Func):

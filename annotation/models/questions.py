@@ -1,6 +1,6 @@
 from collections.abc import Collection
 
-from django.db import models
+from django.db import connection, models
 from django.urls import reverse
 from django.utils import timezone
 
@@ -133,6 +133,20 @@ class Chain(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("chain", args=[self.project.slug, self.pk])
+
+
+def model_names(project: Project) -> list[str]:
+    """The models of its chains. This hops through an index that DISTINCT would read whole."""
+    chains = Chain._meta.db_table
+    following = f"SELECT MIN(model) FROM {chains} WHERE project_id = %s AND model > name"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "WITH RECURSIVE names (name) AS (SELECT CAST('' AS text) "
+            f"UNION ALL SELECT ({following}) FROM names WHERE name IS NOT NULL) "
+            "SELECT name FROM names WHERE name != ''",
+            [project.pk],
+        )
+        return sorted(name for (name,) in cursor.fetchall())
 
 
 class Score(models.Model):

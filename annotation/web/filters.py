@@ -11,7 +11,7 @@ from drf_spectacular.utils import extend_schema_field
 
 from annotation.models.expressions import has_metadata
 from annotation.models.projects import Project
-from annotation.rules.fingerprints import folded
+from annotation.services.search import plan_search
 from jobs.models import JobState
 
 METADATA_HELP = "Of the question, such as level=hard. A key alone finds any value."
@@ -21,6 +21,9 @@ Options = Mapping[str, tuple[str, Q | Callable[[Project], Q]]]
 
 
 class ProjectFilterSet(filters.FilterSet):
+    # Known once `qs` has been read.
+    is_slow_to_count = False
+
     def __init__(self, *args: Any, project: Project, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.project = project
@@ -44,9 +47,16 @@ class IdFilter(filters.Filter):
 
 
 class SearchFilter(filters.CharFilter):
-    def __init__(self, method: str) -> None:
-        super().__init__(method=method, label="Search", max_length=500, widget=forms.SearchInput)
+    parent: ProjectFilterSet
+
+    def __init__(self) -> None:
+        super().__init__(label="Search", max_length=500, widget=forms.SearchInput)
         describe(self, "Words that the text holds, in any case.")
+
+    def filter(self, qs: QuerySet[Any], value: str) -> QuerySet[Any]:
+        search = plan_search(qs.model, self.parent.project, value or "")
+        self.parent.is_slow_to_count = search.is_common
+        return qs.filter(search.condition)
 
 
 class MetadataFilter(filters.CharFilter):
@@ -111,10 +121,6 @@ def each_value(choices: Iterable[tuple[Any, Any]], field: str) -> dict[str, tupl
 
 def round_options(project: Project) -> Options:
     return each_value(project.rounds.order_by("pk").values_list("pk", "name"), "round")
-
-
-def holds_text(text: str, column: str = "search_text") -> Q:
-    return Q(**{f"{column}__contains": folded(text)})
 
 
 class JobFilterSet(ProjectFilterSet):

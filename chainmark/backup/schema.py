@@ -8,6 +8,8 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.migrations.state import ProjectState
 from django.db.models import Model
 
+from annotation.models.search_index import create_search_indexes, drop_search_indexes
+
 Migrations = set[tuple[str, str]]
 # By label, such as "jobs.job".
 Tables = dict[str, type[Model]]
@@ -39,6 +41,7 @@ def present_tables() -> Tables:
 
 def rebuild(tables: Tables, migrations: Migrations) -> None:
     """Drop the tables, and make them anew with just these migrations."""
+    drop_search_indexes()
     with connection.schema_editor() as editor:
         for model in tables.values():
             # The table of a many-to-many field goes with its model.
@@ -71,6 +74,7 @@ def migrate_forward() -> None:
         # With nothing left to apply, it adds the new models' content types and permissions.
         call_command("migrate", interactive=False, verbosity=0)
     call_command("createcachetable", verbosity=0)
+    create_search_indexes()
 
 
 def _executor() -> MigrationExecutor:

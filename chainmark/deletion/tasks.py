@@ -4,6 +4,7 @@ from django.core.files.storage import default_storage
 
 from accounts.models import User
 from annotation.models.projects import Project
+from annotation.models.search_index import purge_deleted_text
 from annotation.models.snapshots import Export
 from chainmark.project_jobs import jobs_of
 from chainmark.pruning import prune_models
@@ -26,6 +27,7 @@ def run_deletion(attempt: Attempt) -> None:
     while some := list(project.questions.values_list("pk", flat=True)[:QUESTIONS_AT_ONCE]):
         attempt.check()
         project.questions.filter(pk__in=some).delete()
+    purge_deleted_text()
     with attempt.finishing():
         jobs = list(jobs_of(project.slug).values_list("pk", flat=True))
         crowd = list(project.annotators.exclude(hired_for=None).values_list("user", flat=True))

@@ -18,6 +18,7 @@ from annotation.models.projects import Project
 from annotation.models.questions import Chain, Question, QuestionVersion
 from annotation.models.review import ReferenceChange, Review
 from annotation.models.rounds import Assignment
+from annotation.models.search_index import purge_deleted_text
 from annotation.rules.wording import counted
 from annotation.services.annotations.writes import lock_questions, mark_disagreements
 from annotation.services.assignments import remove_assignments
@@ -103,6 +104,7 @@ def run_undo(attempt: Attempt) -> None:
             imported.removed = dict(removed)
             imported.save(update_fields=["removed"])
         done += _size_of(batch)
+    purge_deleted_text()
     with attempt.finishing():
         imported.undone_at = timezone.now()
         imported.save(update_fields=["undone_at"])

@@ -12,8 +12,8 @@ from annotation.models.projects import Project
 from annotation.models.questions import Chain
 from annotation.models.rounds import Assignment, Purpose, Round
 from annotation.rules.answers.kinds import matches_reference
-from annotation.rules.fingerprints import folded
 from annotation.services.guidelines import is_shown
+from annotation.services.search import plan_search
 from refusals import Refusal
 
 PRIORITIES = {
@@ -54,10 +54,8 @@ def sample_chains(project: Project, choice: ChainSample) -> list[int]:
         chains = chains.filter(has_metadata(choice.metadata, "question__metadata"))
     if choice.only_parsed:
         chains = chains.filter(is_parsed=True)
-    if sought := folded(choice.search):
-        chains = chains.filter(
-            Q(search_text__contains=sought) | Q(question__search_text__contains=sought)
-        )
+    if choice.search:
+        chains = chains.filter(plan_search(Chain, project, choice.search).condition)
 
     if choice.answer:
         ids = _answered(project, chains, is_right=choice.answer == "right")

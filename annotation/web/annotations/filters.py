@@ -1,6 +1,6 @@
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q
 
-from annotation.models.annotations import COUNTING, Annotation, Dispute, Revision, State
+from annotation.models.annotations import COUNTING, Dispute, Revision, State
 from annotation.models.projects import Project
 from annotation.models.review import Review, Verdict
 from annotation.models.rounds import Purpose
@@ -15,7 +15,6 @@ from annotation.web.filters import (
     ProjectFilterSet,
     SearchFilter,
     each_value,
-    holds_text,
     round_options,
 )
 
@@ -44,7 +43,7 @@ def _types(project: Project) -> Options:
 
 
 class AnnotationFilterSet(ProjectFilterSet):
-    search = SearchFilter("search_text")
+    search = SearchFilter()
     round = ConditionFilter("Round", round_options, "A round's id.")
     annotator = ConditionFilter("Annotator", _annotators, "An annotator's id.")
     state = ConditionFilter(
@@ -79,16 +78,6 @@ class AnnotationFilterSet(ProjectFilterSet):
         },
     )
     metadata = MetadataFilter("chain__question__metadata")
-
-    def search_text(self, rows: QuerySet[Annotation], _: str, text: str) -> QuerySet[Annotation]:
-        """A union reads each text once. A join would read a chain's for each of its annotations."""
-        holds = holds_text(text)
-        in_revision = Revision.objects.filter(holds, is_latest=True).values("annotation")
-        in_chain = Annotation.objects.filter(chain__in=self.project.chains.filter(holds))
-        questions = self.project.questions.filter(holds)
-        in_question = Annotation.objects.filter(chain__question__in=questions)
-        found = in_revision.union(in_chain.values("pk"), in_question.values("pk"), all=True)
-        return rows.filter(pk__in=found)
 
 
 class AnnotationApiFilterSet(AnnotationFilterSet):

@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotation.models.annotations import Annotation
 from annotation.models.gold import GoldItem
 from annotation.models.projects import Project
-from annotation.models.questions import Chain, Question, Split
+from annotation.models.questions import Chain, Split, model_names
 from annotation.models.rounds import Purpose, Round, Skip
 from annotation.web.filters import (
     ConditionFilter,
@@ -16,7 +16,6 @@ from annotation.web.filters import (
     ProjectFilterSet,
     SearchFilter,
     each_value,
-    holds_text,
 )
 
 _HAS_CHAIN = Q(Exists(Chain.objects.filter(question=OuterRef("pk"))))
@@ -25,7 +24,7 @@ _IS_ANNOTATED = Q(Exists(Annotation.objects.counting().filter(chain=OuterRef("pk
 
 
 def model_choices(project: Project) -> list[tuple[str, str]]:
-    return sorted(project.chains.exclude(model="").values_list("model", "model").distinct())
+    return [(name, name) for name in model_names(project)]
 
 
 def _models(project: Project) -> Options:
@@ -62,7 +61,7 @@ def as_listed(rows: QuerySet[Any], query: Mapping[str, Any]) -> QuerySet[Any]:
 
 
 class QuestionFilterSet(ProjectFilterSet):
-    search = SearchFilter("search_text")
+    search = SearchFilter()
     split = ConditionFilter("Split", each_value(Split.choices, "split"))
     has = ConditionFilter(
         "Has",
@@ -75,12 +74,9 @@ class QuestionFilterSet(ProjectFilterSet):
     metadata = MetadataFilter("metadata")
     archived = _archived()
 
-    def search_text(self, rows: QuerySet[Question], _: str, text: str) -> QuerySet[Question]:
-        return rows.filter(holds_text(text) | Q(external_id=text))
-
 
 class ChainFilterSet(ProjectFilterSet):
-    search = SearchFilter("search_text")
+    search = SearchFilter()
     split = ConditionFilter("Split", each_value(Split.choices, "question__split"))
     model = ConditionFilter("Model", _models, "A model's name.")
     round = ConditionFilter("Round", _rounds, "A round's id.")
@@ -99,9 +95,6 @@ class ChainFilterSet(ProjectFilterSet):
     )
     metadata = MetadataFilter("question__metadata")
     archived = _archived()
-
-    def search_text(self, rows: QuerySet[Chain], _: str, text: str) -> QuerySet[Chain]:
-        return rows.filter(holds_text(text) | holds_text(text, "question__search_text"))
 
 
 class ChainApiFilterSet(ChainFilterSet):

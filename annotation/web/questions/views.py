@@ -18,7 +18,7 @@ from annotation.rules.wording import counted
 from annotation.services.questions import hold_out, leaked_ids
 from annotation.web.access import ProjectRequest, requires
 from annotation.web.filters import ProjectFilterSet
-from annotation.web.pagination import page_among
+from annotation.web.pagination import page_among, uncounted_page
 from annotation.web.questions.filters import ChainFilterSet, QuestionFilterSet, as_listed
 from annotation.web.questions.forms import HoldOutForm, SettlementForm
 from annotation.web.redirects import next_page
@@ -58,14 +58,18 @@ def filtered_list(
     listed = as_listed(everything, request.GET) if can_be_archived else everything
     filters = filterset(request.GET, listed, project=request.project)
     ids = filters.qs.values_list("pk", flat=True)
+    if filters.is_slow_to_count and request.GET.get("count") != "all":
+        page = uncounted_page(request, ids, rows)
+    else:
+        # A search would otherwise run twice: for the count and for the page.
+        page = page_among(request, list(ids) if request.GET.get("search") else ids, rows)
     context = {
         "tab": PurePath(template).stem,
         "filters": filters.form,
         # Asked only by an empty list, which would otherwise hide the way to them.
         "has_archived": can_be_archived and everything.filter(is_archived=True).exists,
         "is_filtered": filters.form.has_changed(),
-        # A search reads every text, and would do so twice: for the count and for the page.
-        "page": page_among(request, list(ids) if request.GET.get("search") else ids, rows),
+        "page": page,
     }
     return render(request, template, context)
 

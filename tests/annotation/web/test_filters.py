@@ -6,7 +6,7 @@ from annotation.services.editor.submit import skip
 from annotation.services.review.writes import choose_final, correct
 from annotation.services.rounds.sampling import ChainSample, sample_chains
 from annotation.web.annotations.filters import AnnotationFilterSet
-from annotation.web.questions.filters import ChainFilterSet, QuestionFilterSet
+from annotation.web.questions.filters import ChainFilterSet, QuestionFilterSet, model_choices
 from tests import make
 
 
@@ -120,3 +120,11 @@ def test_metadata(project):
     for wanted in ("7=%s", "a__b=true", "contains=x=y", 'q"=null', "é=0.5"):
         assert matching(wanted) == {first}
     assert matching("level=3") == matching("a__b=1") == matching("$.level") == set()
+
+
+def test_each_model_of_the_project_is_offered_once(project):
+    for model in ("b", "", "É", "a", "b", "B"):
+        make.chain(project, model=model)
+    make.chain(make.project("other"), model="c")
+
+    assert [name for name, _ in model_choices(project)] == ["B", "a", "b", "É"]

@@ -7,6 +7,7 @@ from annotation.services.notes import send_note
 from annotation.services.review.writes import correct
 from annotation.web.pagination import PER_PAGE
 from tests import make
+from tests.api import Caller
 
 
 @pytest.fixture
@@ -74,3 +75,26 @@ def test_a_questions_page_shows_passages_aliases_and_metadata_as_text(project, l
 
     for shown in ("&lt;i&gt;Emu", "&lt;script&gt;Emus run.", "&lt;u&gt;no", "&lt;b&gt;x"):
         assert shown in page
+
+
+def test_a_common_word_is_counted_only_on_request(project, lead, signed_in, monkeypatch):
+    monkeypatch.setattr("annotation.services.search.FEW_MATCHES", 2)
+    monkeypatch.setattr("annotation.web.pagination.PER_PAGE", 2)
+    make.question(project, "Can an emu fly?")
+    questions, client = [make.question(project) for _ in range(5)], signed_in(lead)
+
+    def shown(**query):
+        response = client.get("/p/trivia/questions/", {"search": "penguin", **query})
+        return list(response.context["page"]), response.text
+
+    for odd in ("1", "0", "-1", "x"):
+        rows, text = shown(page=odd)
+        assert rows == questions[:2]
+    for words in ("More than 2 that match", "count=all", "Archive all that match", "1 to 2<"):
+        assert words in text
+    assert shown(page=2)[0] == questions[2:4]
+    for query, wanted in [({"count": "all"}, questions[:2]), ({"page": "9" * 30}, questions[4:])]:
+        rows, text = shown(**query)
+        assert rows == wanted
+        assert all(words in text for words in ("5 that match", "Archive 5 questions", " of 5<"))
+    assert Caller(lead).listed("questions/?search=penguin") == [each.pk for each in questions]
