@@ -66,18 +66,21 @@ def advance(worker: CrowdWorker, *, waits: bool = True) -> bool:
         return False
     annotator = worker.annotator
     user, project = annotator.user, worker.crowd.round.project
-    if not (user and user.is_active and project.members(Role.ANNOTATOR).contains(user)):
-        end(worker, Status.STOPPED)
-        return False
-    following = next_for(project, user)
-    if isinstance(following, Result):
+    members = project.members(Role.ANNOTATOR).filter(is_active=True)
+    is_member = members.filter(annotators=annotator).exists()
+    if user and is_member:
         following = next_for(project, user)
-    if following:
-        return True
+        # A result means that the qualification has just been graded.
+        if isinstance(following, Result):
+            following = next_for(project, user)
+        if following:
+            return True
 
     done, quota = progress_of(annotator)
     if done >= quota:
         end(worker, Status.COMPLETED)
+    elif not is_member:
+        end(worker, Status.STOPPED)
     elif _has_passed(worker) is False:
         end(worker, Status.SCREENED_OUT)
     elif not (waits and _may_go_on(worker)):

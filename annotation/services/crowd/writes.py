@@ -13,7 +13,7 @@ from accounts.secrets import hashed, new_secret
 from annotation.models.crowd import PROLIFIC_PARAMETER, Crowd, CrowdWorker, Status
 from annotation.models.rounds import Round
 from annotation.services.crowd.pay import records_of
-from annotation.services.crowd.progress import end
+from annotation.services.crowd.progress import advance, end
 from annotation.services.log import Kind, record
 from refusals import Refusal
 from refusals.forms import refusing_invalid
@@ -94,8 +94,9 @@ def stop_worker(worker: CrowdWorker, *, by: User | None) -> None:
 def forget_worker(person: User) -> None:
     """Erase the platform's id of an account that is being anonymised, and every way into it."""
     own = CrowdWorker.objects.filter(annotator__user=person)
+    # The account is deactivated by now, so this ends any part that is unfinished.
     for worker in own:
-        end(worker, Status.STOPPED)
+        advance(worker)
     own.update(platform_id="", secret_hash="", resume_hash="", resume_expires_at=None)
 
 

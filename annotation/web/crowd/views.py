@@ -3,6 +3,7 @@
 from io import BytesIO
 
 from django.contrib import messages
+from django.db.models import Q
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -26,8 +27,9 @@ def crowd(request: ProjectRequest, pk: int) -> HttpResponse:
     round = get_object_or_404(request.project.rounds, pk=pk)
     if (crowd := crowd_of(round)) is None:
         return redirect("crowd_settings", request.project.slug, pk)
-    workers, search = workers_of(crowd), request.GET.get("search", "").replace("\0", "").strip()
-    page = page_of(request, workers.filter(platform_id__icontains=search), "-pk")
+    search = request.GET.get("search", "").replace("\0", "").strip()[:100]
+    matches = Q(platform_id__icontains=search) | Q(annotator__pseudonym=search)
+    page = page_of(request, workers_of(crowd).filter(matches), "-pk")
     context = {
         "crowd": crowd,
         "round": round,

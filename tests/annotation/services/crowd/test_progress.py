@@ -117,6 +117,13 @@ def test_a_worker_can_be_removed_but_gets_no_other_role_round_or_returned_work(p
     assert visit(worker).status == "stopped"
 
 
+def test_removing_a_worker_does_not_take_away_a_code_that_they_have_earned(project):
+    worker = started(hire(make.open_round(project), chains_per_worker=1))
+    make.submitted(worker.annotator)
+    set_roles(project=project, user=worker.annotator.user, roles=[])
+    assert visit(worker).code == "DONE42"
+
+
 def test_a_worker_gets_only_the_notes_on_their_round(project, lead, annotator):
     pilot = make.open_round(project, 1)
     shown = make.submitted(annotator)

@@ -33,8 +33,9 @@ def test_a_lead_makes_the_link_from_the_rounds_page_and_closes_it(project, clien
 def test_a_lead_finds_a_worker_lets_them_back_in_and_stops_them(project, client):
     crowd = hire(make.open_round(project))
     worker, _ = started(crowd, "5f2b"), started(crowd, "61aa")
-    found = client.get(crowd.get_absolute_url(), {"search": "5F2"}).text
-    assert ("5f2b" in found, "61aa" in found) == (True, False)
+    for search in ("5F2", str(worker)):
+        found = client.get(crowd.get_absolute_url(), {"search": search}).context["records"]
+        assert [each.platform_id for each in found] == ["5f2b"]
 
     url = reverse("crowd_worker", args=["trivia", worker.pk])
     [link] = re.findall(r'value="(http[^"]*)"', client.post(url, {"resume": 1}, follow=True).text)
