@@ -69,6 +69,7 @@ TWINS = {
     "save": "PUT drafts/{draft}/",
     "submit": "POST drafts/{draft}/submit/",
     "hand_in": "POST drafts/{draft}/submit/",
+    "reserve": "POST drafts/{draft}/submit/",
     "convert": "PUT drafts/{draft}/",
     "convert_correction": "POST chains/{chain}/final/",
     "skip": "POST drafts/{draft}/skip/",

@@ -1,11 +1,15 @@
-// Keeping work safe: in this browser at once, and on the server a moment later.
+// Keeping work safe: in this browser at once, and on the server from time to time.
 // The protocol's other half is annotation/services/editor/drafts.py.
 
-const SAVE_DELAY = 700;
+// The browser has each keystroke, so a save waits for a pause in the work, or at most this long.
+const PAUSE_BEFORE_SAVE = 10_000;
+const LONGEST_UNSAVED = 30_000;
+// For a save that has a reason not to wait.
+const SOON = 700;
 const RETRY_DELAY = 2_000;
 const PATIENCE = 10_000;
-// Reading counts as work too, and keeps the lease.
-const HEARTBEAT = 30_000;
+// Reading keeps the lease too, and whoever comes back learns at once if it is lost.
+const HEARTBEAT = 60_000;
 // Of a longer pause, only this much counts.
 const LONGEST_PAUSE = 60_000;
 // A browser refuses to keep a request of over 64 KiB alive.
@@ -43,15 +47,21 @@ export class Draft {
   hasCopy = true;
   #versionAtLoad;
   #timer = null;
+  #timerEnds = Infinity;
+  #pauseTimer = null;
+  #lastSent = Date.now();
   #request = null;
+  #flushedVersion = null;
   #lastActive = null;
   #isPaused = false;
   // Whether a copy has been stored since the work last changed.
   #isCopied = false;
+  #isTooLargeToFlush = false;
+  #hasFailed = false;
 
   /** With no `url`, as when a lead corrects, the work stays in this browser until its submit. */
-  constructor({ key, url, tab, version, active_ms, work }, onState) {
-    Object.assign(this, { key, url, work, onState, base: version, version, ms: active_ms, savedMs: active_ms });
+  constructor({ key, url, address, tab, version, active_ms, work }, onState) {
+    Object.assign(this, { key, url, address, work, onState, base: version, version, ms: active_ms });
     this.#versionAtLoad = version;
     for (const name of Object.keys(localStorage).filter((name) => name.startsWith(this.#name("")))) {
       const copy = JSON.parse(localStorage.getItem(name));
@@ -79,9 +89,14 @@ export class Draft {
     this.work = work;
     this.version++;
     this.#isCopied = false;
-    this.#saveIn(SAVE_DELAY);
     this.#keepCopy();
-    this.onState(this.url ? "saving" : "kept");
+    this.#planSave();
+    if (this.url) this.onState(this.#canWait ? "waiting" : "saving");
+    else this.onState("kept");
+  }
+
+  saveSoon() {
+    this.#saveIn(SOON);
   }
 
   /** Count the time since the last sign of life, unless the page was hidden. */
@@ -89,14 +104,15 @@ export class Draft {
     const now = performance.now();
     if (this.#lastActive !== null) this.ms += Math.min(now - this.#lastActive, LONGEST_PAUSE);
     this.#lastActive = document.hidden ? null : now;
-    if (this.ms - this.savedMs > HEARTBEAT) this.#saveIn(SAVE_DELAY);
+    if (Date.now() - this.#lastSent >= HEARTBEAT) this.saveSoon();
   }
 
   /** The page is being hidden or left, and may never run again. */
   flush() {
     this.tick();
     if (this.#isPaused) return;
-    this.#save({ keepalive: true });
+    // Leaving a page makes it lose the focus, hides it and ends it, one after the other.
+    if (!this.#request || this.#flushedVersion !== this.version) this.#save({ keepalive: true });
     this.#keepCopy();
   }
 
@@ -110,6 +126,8 @@ export class Draft {
 
   resume({ saved } = {}) {
     this.#isPaused = false;
+    // Another chain may have been worked on meanwhile.
+    this.#lastActive = performance.now();
     if (saved && this.url) this.#acknowledge(saved);
     if (this.isUnsaved) this.#saveIn(RETRY_DELAY);
   }
@@ -119,6 +137,15 @@ export class Draft {
     this.base = version;
     this.version = Math.max(this.version, version);
     this.change(this.work);
+    this.saveSoon();
+  }
+
+  /** The chain leaves the page unfinished. The draft that opens it next starts from its copy. */
+  leave() {
+    const save = this.pause();
+    if (!this.isUnsaved) return;
+    this.#keepCopy();
+    post(this.url, { save: JSON.stringify(save) }, { keepalive: true });
   }
 
   close() {
@@ -139,48 +166,71 @@ export class Draft {
   #keepCopy() {
     const work = this.version > this.#versionAtLoad ? this.work : null;
     // For sign-out.js, which sends the copy from some other page.
-    const origin = { url: this.url, page: location.pathname + location.search, user: document.body.dataset.user };
+    const origin = { url: this.url, page: this.address ?? location.pathname + location.search, user: document.body.dataset.user };
     try {
       // Signing out in another tab has cleared it.
       if (this.#isCopied && !localStorage.getItem(this.#name(this.tab))) return;
-      localStorage.setItem(this.#name(this.tab), JSON.stringify({ ...this.#message(), work, ...origin }));
+      const copy = JSON.stringify({ ...this.#message(), work, ...origin });
+      localStorage.setItem(this.#name(this.tab), copy);
+      this.#isTooLargeToFlush = copy.length > LONGEST_KEPT_ALIVE || encodeURIComponent(copy).length > LONGEST_KEPT_ALIVE;
       this.hasCopy = this.#isCopied = true;
     } catch {
       this.hasCopy = false;
     }
   }
 
+  get #canWait() {
+    return this.hasCopy && !this.#isTooLargeToFlush && !this.#hasFailed;
+  }
+
+  #planSave() {
+    if (this.#isPaused || this.#request) return;
+    clearTimeout(this.#pauseTimer);
+    this.#pauseTimer = setTimeout(() => this.#save(), PAUSE_BEFORE_SAVE);
+    this.#saveIn(this.#canWait ? LONGEST_UNSAVED : SOON);
+  }
+
+  /** A save that is planned for sooner stays. */
   #saveIn(delay) {
-    if (!this.#isPaused && !this.#request) this.#timer ??= setTimeout(() => this.#save(), delay);
+    const ends = performance.now() + delay;
+    if (this.#isPaused || this.#request || ends >= this.#timerEnds) return;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#save(), delay);
+    this.#timerEnds = ends;
   }
 
   #stop() {
-    clearTimeout(this.#timer);
+    for (const timer of [this.#timer, this.#pauseTimer]) clearTimeout(timer);
     this.#request?.abort();
-    this.#timer = this.#request = null;
+    this.#request = null;
+    this.#timerEnds = Infinity;
   }
 
   async #save({ keepalive = false } = {}) {
     this.#stop();
+    this.#lastSent = Date.now();
     if (!this.url) return;
     const sent = this.#message();
+    this.#flushedVersion = keepalive ? sent.version : null;
     const request = (this.#request = new AbortController());
     const reply = await post(this.url, { save: JSON.stringify(sent) }, { signal: request.signal, keepalive });
     if (request.signal.aborted) return;
     this.#request = null;
     // A 200 says that the work is saved, but that the lease is lost.
     const isSaved = reply.status === 204 || (reply.status === 200 && reply.text.startsWith("{"));
+    this.#hasFailed = !isSaved;
     const trouble = isSaved ? [] : troubleOf(reply);
     if (isSaved) this.#acknowledge(sent, reply.text && JSON.parse(reply.text));
     else this.onState(...trouble);
     // Sending the same again cannot help with these.
     const isNews = !["refused", "stale", "too-large"].includes(trouble[0]) || this.version > sent.version;
-    if (this.isUnsaved && isNews) this.#saveIn(isSaved ? SAVE_DELAY : RETRY_DELAY);
+    if (!this.isUnsaved) return;
+    if (isSaved) this.#planSave();
+    else if (isNews) this.#saveIn(RETRY_DELAY);
   }
 
   #acknowledge(sent, lost) {
     this.base = sent.version;
-    this.savedMs = sent.active_ms;
     this.#keepCopy();
     if (lost) this.onState("lost", lost);
     else if (!this.isUnsaved) this.onState("saved");

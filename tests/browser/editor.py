@@ -27,6 +27,7 @@ class Editor:
         self.findings = page.locator("#findings")
         self.trouble = page.locator("#trouble")
         self.status = page.locator("#status")
+        self.last_chain = page.locator("#last-chain")
 
     def open(self, project):
         self.page.goto(f"/p/{project.slug}/annotate/")
@@ -80,10 +81,17 @@ class Editor:
 
     def go_on(self, action):
         """Wait for the action to bring another chain, or another page."""
-        asked = self.question.inner_text()
+        asked, address = self.question.inner_text(), self.page.url
         action()
+        # A reserved chain is shown before the reply, but gets the address only after it.
+        expect(self.page).not_to_have_url(address)
         expect(self.question.filter(has_text=asked)).to_have_count(0)
         self.page.wait_for_load_state()
 
+    def turn_away(self):
+        """As to another window, which sends the save that would wait for a pause."""
+        self.page.evaluate("dispatchEvent(new Event('blur'))")
+
     def saved(self):
+        self.turn_away()
         expect(self.status).to_have_text("✓ Saved")

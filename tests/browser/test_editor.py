@@ -32,7 +32,8 @@ def test_a_clean_chain_takes_three_keys(transactional_db, project, annotator, ed
 
 
 def test_one_error_takes_five_keys_and_one_request(editor):
-    editor.mark_error()
+    with editor.page.expect_response("**/reserve/"):
+        editor.mark_error()
     expect(editor.added).to_have_text(["Except penguins.", "no"])
     editor.saved()
     requests = []
@@ -153,7 +154,8 @@ def at_odds(transactional_db, project, annotator, editor_of):
     """The editor after a blind submit that passed a wrong answer."""
     question = make.question(project, facts=["Penguins only swim."])
     make.open_round(project, [make.chain(project, question), make.chain(project)])
-    editor = editor_of(annotator)
+    # However slow the reply, it then counts as one that came at once.
+    editor = editor_of(annotator, stops_the_clock=True)
     editor.pass_chain()
     assert "only swim" not in editor.page.content()
     editor.submit()

@@ -29,6 +29,13 @@ def expect_the_work(editor):
 
 
 @pytest.fixture
+def editor(editor):
+    """Each submit here waits for its reply. test_reserved.py has those that do not."""
+    editor.page.context.route("**/reserve/", lambda route: route.fulfill(status=204))
+    return editor
+
+
+@pytest.fixture
 def timed(round, annotator, editor_of):
     """The editor, on a clock that only the test moves."""
     return editor_of(annotator, stops_the_clock=True)
@@ -38,12 +45,48 @@ def expire_leases():
     Assignment.objects.exclude(annotator=None).update(leased_until=timezone.now() - timedelta(1))
 
 
-def test_a_draft_is_on_the_server_within_two_seconds_even_while_typing_goes_on(timed):
-    with timed.page.expect_response(SAVE):
-        for letter in "Which birds?":
-            timed.type(letter)
-            timed.page.clock.run_for(150)
-    assert Draft.objects.get().work["subquestions"][0].startswith("Whi")
+def begun():
+    """The draft of the chain that was shown first. Another may be reserved."""
+    return Draft.objects.earliest("pk")
+
+
+def test_typing_is_saved_each_30_seconds_and_after_a_pause_of_10(timed):
+    saves = []
+    timed.page.on("request", lambda it: it.url.endswith("/save/") and saves.append(it))
+    for letter in "Which?":
+        timed.type(letter)
+        expect(timed.status).to_have_text("✓ Kept here")
+        timed.page.clock.run_for(5_000)
+    expect(timed.status).to_have_text("✓ Saved")
+    assert (len(saves), begun().work["subquestions"]) == (1, ["Which?"])
+    timed.type("?")
+    timed.page.clock.run_for(10_000)
+    expect(timed.status).to_have_text("✓ Saved")
+    assert (len(saves), begun().work["subquestions"]) == (2, ["Which??"])
+
+
+@pytest.mark.parametrize("cause", ["hidden", "no room", "too large to send on leaving"])
+def test_a_save_does_not_wait_if_the_browser_may_be_its_only_hope(timed, cause):
+    text = "x " * (40_000 if cause.startswith("too large") else 1)
+    if cause == "no room":
+        timed.page.evaluate("void (Storage.prototype.setItem = () => { throw new Error() })")
+    timed.subquestions.fill(text)
+    if cause == "hidden":
+        set_hidden(timed.page, True)
+    timed.page.clock.run_for(1_000)
+    expect(timed.status).to_have_text("✓ Saved")
+    assert begun().work["subquestions"] == [text]
+
+
+def test_whoever_comes_back_to_a_lost_chain_is_told_before_they_type(timed, project):
+    with timed.page.expect_request_finished():
+        set_hidden(timed.page, True)
+    timed.page.clock.fast_forward(3_600_000)
+    expire_leases()
+    make.draft(make.annotator(project))
+    set_hidden(timed.page, False)
+    timed.page.clock.run_for(1_000)
+    expect(timed.trouble.get_by_text("someone else has taken it")).to_be_visible()
 
 
 def test_a_reload_before_any_save_has_arrived(editor):
@@ -99,12 +142,13 @@ def test_a_closed_tab_and_then_another_computer(editor, annotator, editor_of):
 def test_the_network_down_and_back(editor):
     editor.page.context.set_offline(True)
     editor.mark_error()
+    editor.turn_away()
     expect(editor.trouble.get_by_text("cannot be reached")).to_be_visible()
     editor.submit()
     expect(editor.findings).to_contain_text("try again")
     editor.page.context.set_offline(False)
     editor.saved()
-    assert Draft.objects.get().work["correction"]["answer"] == "no"
+    assert begun().work["correction"]["answer"] == "no"
     editor.submit_and_go_on()
     assert Annotation.objects.count() == 1
 
@@ -130,6 +174,7 @@ def test_an_expired_sign_in_comes_back_to_the_same_chain_and_text(editor, annota
     asked = editor.question.inner_text()
     Session.objects.all().delete()
     editor.mark_error()
+    editor.turn_away()
     expect(editor.trouble.get_by_text("You are signed out")).to_be_visible()
     editor.submit()
     editor.page.locator("[name=login]").fill(annotator.user.username)
@@ -149,7 +194,7 @@ def test_an_expired_lease_that_nobody_took(editor):
     assert Annotation.objects.count() == 1
 
 
-def test_an_expired_lease_that_someone_took_says_so_and_keeps_the_draft(editor, project, annotator):
+def test_an_expired_lease_that_someone_took_says_so_and_keeps_the_draft(editor, project):
     editor.mark_error()
     editor.saved()
     expire_leases()
@@ -158,7 +203,7 @@ def test_an_expired_lease_that_someone_took_says_so_and_keeps_the_draft(editor, 
     expect(editor.trouble).to_contain_text("someone else has taken it")
     expect_the_work(editor)
     assert not Annotation.objects.exists()
-    assert annotator.drafts.get().work["subquestions"] == [SUBQUESTION]
+    assert begun().work["subquestions"] == [SUBQUESTION]
 
 
 @pytest.mark.parametrize(("choice", "kept"), [("Keep this one", "Second?"), ("Load", "First?")])
@@ -167,12 +212,13 @@ def test_of_two_tabs_the_stale_one_is_refused_and_chooses(editor, choice, kept):
     editor.type("First?")
     editor.saved()
     second.type("Second?")
+    second.turn_away()
     expect(second.trouble).to_contain_text("changed in another tab")
-    assert Draft.objects.get().work["subquestions"] == ["First?"]
+    assert begun().work["subquestions"] == ["First?"]
     second.page.get_by_role("button", name=choice).click()
     expect(second.subquestions).to_have_value(kept)
     second.saved()
-    assert Draft.objects.get().work["subquestions"] == [kept]
+    assert begun().work["subquestions"] == [kept]
 
 
 def test_an_autosave_after_the_submit_is_refused_and_says_so(editor):
@@ -180,6 +226,7 @@ def test_an_autosave_after_the_submit_is_refused_and_says_so(editor):
     editor.mark_error()
     editor.submit_and_go_on()
     old.type("An old thought?")
+    old.turn_away()
     expect(old.trouble).to_contain_text("has been submitted")
     annotation = Annotation.objects.get()
     assert (annotation.latest.content.subquestions, annotation.draft.work) == ([SUBQUESTION], None)
@@ -267,6 +314,7 @@ def test_a_lost_lease_is_told_while_typing(editor, project):
     expire_leases()
     make.draft(make.annotator(project))
     editor.type(SUBQUESTION)
+    editor.turn_away()
     expect(editor.trouble.get_by_text("someone else has taken it")).to_be_visible()
     editor.saved()
 
@@ -275,6 +323,7 @@ def test_a_lost_lease_is_told_while_typing(editor, project):
 def test_a_removed_annotator_is_told_so_and_keeps_the_text(editor, annotator, roles, cause):
     set_roles(project=annotator.project, user=annotator.user, roles=roles)
     editor.mark_error()
+    editor.turn_away()
     expect(editor.trouble.get_by_text(cause)).to_be_visible()
     with editor.page.expect_response(SUBMIT):
         editor.submit()

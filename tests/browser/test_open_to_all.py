@@ -38,6 +38,7 @@ def test_the_audit_can_fail(new_page):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_finds_nothing_in_any_state_of_the_editor(round, annotator, editor_of, scheme):
     editor = editor_of(annotator, color_scheme=scheme)
+    editor.page.route("**/reserve/", lambda route: route.fulfill(status=204))
     assert faults(editor.page) == []
     for dialog in "?ds":
         editor.press("Escape", dialog)

@@ -30,7 +30,7 @@ def page(editor):
     editor.page.evaluate("void (window.fetch = () => Promise.reject())")
     editor.mark_error()
     editor.page.goto("/")
-    assert Draft.objects.get().work is None
+    assert Draft.objects.earliest("pk").work is None
     return editor.page
 
 
@@ -38,7 +38,7 @@ def test_unsaved_work_is_sent_and_then_cleared(page):
     page.context.unroute(SAVE)
     page.evaluate("localStorage['chainmark:keys-off'] = 'yes'")
     sign_out(page)
-    assert Draft.objects.get().work["subquestions"] == [SUBQUESTION]
+    assert Draft.objects.earliest("pk").work["subquestions"] == [SUBQUESTION]
     assert stored(page) == ["chainmark:keys-off"]
 
 

@@ -29,15 +29,25 @@ class Annotator:
         self.browser.cookies.update(cookies)
 
     def work(self):
-        page = self._send("GET", "/p/annotated/annotate/")
+        shown, reserved = self._read(self._send("GET", "/p/annotated/annotate/")), None
         while True:
             self.team.at_work.wait()
-            page = self._annotate(page)
+            if reserved is None:
+                reply = self._send("POST", shown["reserve_url"], {})
+                reserved = self._read(reply) if reply.text else None
+            reply = self._annotate(shown, reserved)
+            if "Chainmark-Reserved" in reply.headers:
+                self.counts["submits that went on to a reserved chain"] += 1
+                shown, reserved = reserved, self._read(reply)
+            else:
+                shown, reserved = self._read(reply), None
 
-    def _annotate(self, page):
-        shown = re.search(r'data-state="([^"]*)"', page)
-        assert shown, f"{self.name} was given no chain: {page[:300]}"
-        draft = json.loads(html.unescape(shown[1]))
+    def _read(self, reply):
+        state = re.search(r'data-state="([^"]*)"', reply.text)
+        assert state, f"{self.name} was given no chain: {reply.text[:300]}"
+        return json.loads(html.unescape(state[1]))
+
+    def _annotate(self, draft, reserved):
         mark = f"Penguins cannot fly, says {self.name} for time {len(self.acknowledged) + 1}."
         work = {
             "subquestions": ["Which birds fly?"],
@@ -47,23 +57,26 @@ class Annotator:
         version = draft["version"] + 1
         save = {"work": work, "tab": self.name, "base": draft["version"], "version": version}
         self._pause(self.random.uniform(0, 0.2))
-        self._send("POST", draft["url"], save)
+        self._send("POST", draft["url"], {"save": json.dumps(save)})
         self.counts["autosaves"] += 1
 
-        submit = ("POST", f"{draft['address']}submit/", save | {"base": version})
-        page = self._send(*submit)
-        assert 'id="findings"' in page, f"A check held {self.name} up: {page}"
+        form = {"save": json.dumps(save | {"base": version})}
+        if reserved:
+            form["showing"] = reserved["key"]
+        submit = ("POST", f"{draft['address']}submit/", form)
+        reply = self._send(*submit)
+        assert 'id="findings"' in reply.text, f"A check held {self.name} up: {reply.text}"
         self.acknowledged.append(mark)
         # A kill seldom falls between a commit and its reply, so some replies are just ignored.
         if self.random.random() < LOST_REPLIES:
             self.counts["submits sent again on purpose"] += 1
-            page = self._send(*submit)
-        return page
+            reply = self._send(*submit)
+        return reply
 
-    def _send(self, method, path, save=None):
+    def _send(self, method, path, form=None):
         url, options = self.team.url + path, {"timeout": PATIENCE_SECONDS}
-        if save:
-            options["data"] = {"save": json.dumps(save)}
+        if form is not None:
+            options["data"] = form
             token = self.browser.cookies["chainmark_csrf"]
             options["headers"] = {"X-CSRFToken": token, "HX-Request": "true", "HX-Current-URL": url}
         while True:
@@ -75,7 +88,7 @@ class Annotator:
                 if reply.status_code < 500:
                     # No fault may sign a person out, or make their work seem stale.
                     assert reply.ok, f"{path} answered {reply.status_code}: {reply.text[:300]}"
-                    return reply.text
+                    return reply
                 self.counts["requests that met a server error"] += 1
             self._pause(RETRY_SECONDS)
 

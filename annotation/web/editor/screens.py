@@ -22,8 +22,13 @@ from annotation.web.suggestions.parts import suggestion_parts
 SCREEN = "editor/screen.html"
 
 
-def show_following(request: ProjectRequest, following: Next) -> HttpResponse:
-    """The next chain, or the page that has to come before one."""
+def show_following(
+    request: ProjectRequest, following: Next, *, reserved: Draft | None = None
+) -> HttpResponse:
+    """The next chain, or the page that has to come before one.
+
+    With `reserved`, the page has the next chain already, and gets the one after it.
+    """
     slug = request.project.slug
     if following is None:
         return leave_for(request, reverse("annotate", args=[slug]))
@@ -31,14 +36,26 @@ def show_following(request: ProjectRequest, following: Next) -> HttpResponse:
         return leave_for(request, reverse("result", args=[slug, following.round_id]))
     if following.round.guidelines_version > following.annotator.guidelines_read:
         return leave_for(request, reverse("guidelines", args=[slug]))
+    if reserved:
+        return show_reserved(request, reserved, after=following)
     return push_url(show_draft(request, following), following.get_absolute_url())
+
+
+def show_reserved(request: ProjectRequest, draft: Draft, *, after: Draft) -> HttpResponse:
+    """A screen for the page to hold until the chain that it shows is submitted."""
+    response = show_draft(request, draft, after=after)
+    response["Chainmark-Reserved"] = "true"
+    return response
 
 
 def leave_for(request: ProjectRequest, url: str) -> HttpResponse:
     return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
 
 
-def show_draft(request: ProjectRequest, draft: Draft, *, lost: str | None = None) -> HttpResponse:
+def show_draft(
+    request: ProjectRequest, draft: Draft, *, lost: str | None = None, after: Draft | None = None
+) -> HttpResponse:
+    """With `after`, the screen as it will be once that draft is submitted."""
     project, annotation = request.project, draft.annotation
     # From the name of a script in static/editor/ to the options that its `start` gets.
     plugins: dict[str, Any] = {}
@@ -48,12 +65,14 @@ def show_draft(request: ProjectRequest, draft: Draft, *, lost: str | None = None
         plugins["continuation"] = {"url": url, "is_offered": is_offered, "has_marks": has_marks}
     if parts := suggestion_parts(draft, project):
         plugins["suggestion"] = parts
+    may_reserve = annotation is None and not draft.round.is_qualification
     context = workspace(
         project,
         draft.chain,
         current_work(draft),
         key=str(draft.key),
         address=draft.get_absolute_url(),
+        reserve_url=may_reserve and reverse("reserve", args=[project.slug, draft.key]),
         url=reverse("save", args=[project.slug, draft.key]),
         convert_url=reverse("convert", args=[project.slug, draft.key]),
         plugins=plugins,
@@ -73,9 +92,13 @@ def show_draft(request: ProjectRequest, draft: Draft, *, lost: str | None = None
         "screen": SCREEN,
         **_header(request, draft),
     }
+    if after and after.round_id == draft.round_id:
+        context["done"] += 1
+        context["share"] = max(context["share"], context["done"] + 1)
     if annotation and draft.is_pending:
         context["returned"] = annotation.latest.reviews.order_by("pk").last()
-    response = render(request, SCREEN if request.htmx else "editor/page.html", context)
+    is_swapped_in = after or request.htmx
+    response = render(request, SCREEN if is_swapped_in else "editor/page.html", context)
     # Or the Back button would show a version that the server has moved on from.
     add_never_cache_headers(response)
     return response

@@ -11,7 +11,17 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import conditional_page, require_safe
 
 # Each after those that it imports. They share one scope, so their top-level names must differ.
-MODULES = ["dom", "correction", "workspace", "drafts", "editor"]
+MODULES = [
+    "dom",
+    "correction",
+    "workspace",
+    "drafts",
+    "screen",
+    "doubts",
+    "presses",
+    "submitting",
+    "editor",
+]
 # Imports, lines of comment and indentation. So no string in a module may span lines.
 _LEFT_OUT = re.compile(r"^(?:import \{.*;\n| *//.*\n| */\*\*.*\*/\n| +)", re.MULTILINE)
 

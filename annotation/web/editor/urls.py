@@ -7,6 +7,7 @@ urlpatterns = [
     path("annotate/<uuid:key>/", views.editor, name="editor"),
     path("annotate/<uuid:key>/save/", views.save, name="save"),
     path("annotate/<uuid:key>/submit/", views.submit, name="submit"),
+    path("annotate/<uuid:key>/reserve/", views.reserve, name="reserve"),
     path("annotate/<uuid:key>/skip/", views.skip, name="skip"),
     path("annotate/<uuid:key>/dispute/", views.dispute, name="dispute"),
     path("annotate/<uuid:key>/hand-in/", views.hand_in, name="hand_in"),

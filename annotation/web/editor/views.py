@@ -22,12 +22,13 @@ from annotation.services.editor.drafts import (
     lost_before,
     next_for,
     renew_lease,
+    reserve_after,
     save_draft,
 )
 from annotation.services.notes import visible_notes
 from annotation.services.rounds.diagnostics import why_idle
 from annotation.web.access import ProjectRequest, requires
-from annotation.web.editor.screens import show_draft, show_following
+from annotation.web.editor.screens import show_draft, show_following, show_reserved
 from annotation.web.editor.workspace import (
     read_save,
     refuses_in_place,
@@ -37,6 +38,11 @@ from annotation.web.editor.workspace import (
 from annotation.web.pagination import page_of
 from refusals import Refusal
 from refusals.forms import cleaned
+
+
+class SubmitForm(forms.Form):
+    # The key of the reserved chain that the page goes on to without waiting for the reply.
+    showing = forms.UUIDField(required=False)
 
 
 class DisputeForm(forms.Form):
@@ -91,12 +97,23 @@ def convert(request: ProjectRequest, key: UUID) -> HttpResponse:
 @require_POST
 @refuses_in_place
 def submit(request: ProjectRequest, key: UUID) -> HttpResponse:
-    outcome = submitting.submit(request.project, request.user, key, read_save(request))
+    save, given = read_save(request), cleaned(SubmitForm(request.POST))
+    outcome = submitting.submit(request.project, request.user, key, save, **given)
     if outcome.problems:
         return show_problems(request, outcome.problems)
     if outcome.shows_reference:
         return show_draft(request, outcome.draft)
-    return show_following(request, outcome.following)
+    return show_following(request, outcome.following, reserved=outcome.reserved)
+
+
+@requires(Role.ANNOTATOR)
+@require_POST
+@refuses_in_place
+def reserve(request: ProjectRequest, key: UUID) -> HttpResponse:
+    shown = drafts_of(request.project, request.user).filter(key=key).first()
+    if shown and (reserved := reserve_after(request.project, request.user, key)):
+        return show_reserved(request, reserved, after=shown)
+    return HttpResponse(status=204)
 
 
 @requires(Role.ANNOTATOR)

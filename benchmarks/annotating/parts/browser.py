@@ -7,15 +7,16 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
+from benchmarks.annotating.client import Failed
 from benchmarks.annotating.parts.cycle import compared
 from benchmarks.annotating.plan import Plan
 from benchmarks.annotating.table import Row
 from benchmarks.annotating.tools.base import Tool
 from benchmarks.annotating.tools.lineup import Lineup
 
-LEAST = {"Potato": 4}
+LEAST = {"Potato": 8}
 WARM_UPS = 2
-# As a person would, so that a page has finished loading, and then saving.
+# As a person would, so that a page has finished loading, and then whatever it sends.
 PAUSE_MS = 400
 STOPWATCH = Path(__file__).with_name("stopwatch.js")
 # Playwright's routes would block these too, but turn the browser's cache off.
@@ -35,9 +36,9 @@ def keys_to_chains(browser: Browser, tool: Tool, steps: dict[str, list[str]]) ->
     network.send("Network.enable")
     network.send("Network.setBlockedURLs", {"urls": BLOCKED})
     page.goto(origin + tool.page)
+    page.wait_for_selector(tool.question_selector)
+    page.wait_for_timeout(PAUSE_MS)
     while True:
-        page.wait_for_selector(tool.question_selector)
-        page.wait_for_timeout(PAUSE_MS)
         person.question = page.inner_text(tool.question_selector).strip()
         person.steps = steps[person.question]
         tool.enter(page, work := person.think())
@@ -45,6 +46,10 @@ def keys_to_chains(browser: Browser, tool: Tool, steps: dict[str, list[str]]) ->
         shown = page.expect_console_message(lambda each: each.text.startswith("stopwatch"))
         with tool.submitting(work), shown as message:
             page.keyboard.press(tool.key)
+        # Chainmark shows the next chain before the reply, so a submit may still be on its way.
+        page.wait_for_timeout(PAUSE_MS)
+        if page.inner_text(tool.question_selector).strip() == work.question:
+            raise Failed(f"{tool.name} went back to the chain that was submitted.")
         yield float(message.value.text.split()[1]) / 1000
 
 

@@ -220,3 +220,27 @@ def test_a_long_chain_comes_with_a_screenful_rendered(project, annotator, client
     )
     for texts in ("{", json.dumps(["a"] * 101), json.dumps(["a" * 60_000] * 2)):
         assert client.post("/p/trivia/render/", {"texts": texts}).status_code == 409
+
+
+def test_a_submit_that_names_the_reserved_chain_brings_the_one_after(project, annotator, client):
+    make.open_round(project, 6)
+    draft = make.draft(annotator)
+    reserve = reverse("reserve", args=["trivia", draft.key])
+    assert "1 of 6" in client.post(reserve).text
+    second, content = annotator.drafts.latest("pk"), make.flawed()
+    for _ in range(2):
+        response = send(client, "submit", draft, content, showing=second.key)
+        third = annotator.drafts.latest("pk")
+        assert third.chain.question.text in response.text
+        assert (response["Chainmark-Reserved"], annotator.drafts.count()) == ("true", 3)
+        assert "2 of 6" in response.text
+    assert make.draft(annotator) == second
+    assert client.post(reserve).status_code == 204
+    assert send(client, "submit", second, showing="the next").status_code == 409
+
+
+def test_a_chain_reserved_in_the_next_round_counts_none_of_this_one(project, annotator, client):
+    make.open_round(project, 1), make.open_round(project, 4)
+    assert (
+        "0 of 4" in client.post(reverse("reserve", args=["trivia", make.draft(annotator).key])).text
+    )
