@@ -3,18 +3,21 @@
 import psutil
 import pytest
 
+from annotation.services.webhooks.writes import send_test
 from chainmark import supervisor
 from chainmark.bootstrap import prepare_embedded_broker
 from jobs.models import Chunk, JobState, Queue, Worker
 from jobs.services import cancel, wake
 from tests.jobs.kinds import fresh, hang_at_first, start, store, store_pid, stored, work_through
 from tests.processes import eventually, has_ended
+from tests.webhooks import receiving, webhook
 
 pytestmark = [pytest.mark.slow, pytest.mark.both_databases]
 
 
 @pytest.fixture
-def worker(other_processes):
+def worker(other_processes, monkeypatch):
+    monkeypatch.setenv("CHAINMARK_WEBHOOK_ALLOWED_HOSTS", "127.0.0.1")
     prepare_embedded_broker()
     child = supervisor.worker(Queue.CPU)
     child.start()
@@ -59,6 +62,16 @@ def test_stuck_work_holds_up_only_its_own_lane(worker):
     assert len({*stored(first), *stored(second)}) == 1
     assert stored(finished(start(lane="server:other"))) == ["a"]
     assert [fresh(job).state for job in behind] == [JobState.WAITING] * 2
+
+
+def test_webhooks_are_sent_while_a_job_runs(worker, project, settings):
+    settings.WEBHOOK_ALLOWED_HOSTS = ["127.0.0.1"]
+    job, _ = hanging()
+    with receiving() as receiver:
+        hook = webhook(project, url=receiver.url)
+        send_test(hook)
+        eventually(hook.deliveries.filter(state="delivered").exists)
+    assert fresh(job).state == JobState.RUNNING
 
 
 def test_a_cancel_kills_the_work_and_frees_the_worker(worker):
