@@ -11,13 +11,15 @@ from annotation.rules.checks import CHECKS
 from annotation.services.annotations.work import Work
 from annotation.services.archive import archive_chains, archive_questions
 from annotation.services.editor.submit import hand_in, skip, submit
+from annotation.services.imports.undo import start_undo
 from annotation.services.projects import set_roles
 from annotation.services.review.writes import accept_all, choose_final, correct, write_final
 from annotation.services.rounds.writes import change_round, drop_stuck, set_state
 from annotation.services.webhooks import events
 from annotation.services.webhooks.writes import change_webhook, delete_webhook
-from tests import make
+from tests import imports, make
 from tests.api import Caller, undone
+from tests.generation.fakes import work_through
 from tests.webhooks import told, webhook
 
 SUBMITTED, REVIEWED, FINISHED = "annotation.submitted", "annotation.reviewed", "round.finished"
@@ -141,6 +143,16 @@ def test_a_round_finishes_when_it_stops_asking_for_more(project, annotator, lead
         with undone():
             stop_asking()
             assert told("reason") == [(FINISHED, "filled")]
+
+
+def test_undoing_the_import_of_its_last_chain_finishes_a_round(project, annotator):
+    webhook(project, FINISHED)
+    kept, imported = make.chain(project), imports.attempted(project, imports.jsonl(imports.line()))
+    make.open_round(project, [kept, project.chains.latest("pk")])
+    make.submitted(annotator)
+    start_undo(imported, by=None)
+    work_through(imported.undo_job)
+    assert told("reason") == [(FINISHED, "filled")]
 
 
 def test_a_round_that_waits_for_new_chains_is_not_finished(project, annotator):
