@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
@@ -62,9 +62,22 @@ def run(command: Command, environment: Mapping[str, str] | None, folder: Path) -
     return done.stdout
 
 
+def _answers(port: int) -> bool:
+    with closing(HTTPConnection("127.0.0.1", port, timeout=5)) as connection, suppress(OSError):
+        connection.request("GET", "/")
+        connection.getresponse().read()
+        return True
+    return False
+
+
 @contextmanager
 def serving(
-    command: Command, environment: Mapping[str, str], folder: Path, port: int
+    command: Command,
+    environment: Mapping[str, str],
+    folder: Path,
+    port: int,
+    *,
+    is_up: Callable[[int], bool] = _answers,
 ) -> Iterator[int]:
     """Yield a server's process id once it answers on its port."""
     with (log := folder / "log").open("w") as output:
@@ -73,7 +86,7 @@ def serving(
         )
     try:
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while not _answers(port):
+        while not is_up(port):
             if server.poll() is not None or time.monotonic() > deadline:
                 sys.exit(f"{command[0]} did not start.\n{log.read_text()}")
             time.sleep(0.2)
@@ -81,11 +94,3 @@ def serving(
     finally:
         server.terminate()
         server.wait()
-
-
-def _answers(port: int) -> bool:
-    with closing(HTTPConnection("127.0.0.1", port, timeout=5)) as connection, suppress(OSError):
-        connection.request("GET", "/")
-        connection.getresponse().read()
-        return True
-    return False

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Mapping
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPMessage
 from http.cookies import SimpleCookie
 from urllib.parse import urlencode
 
@@ -21,6 +21,7 @@ class Client:
         self.cookies = dict(cookies or {})
         self._connection = HTTPConnection("127.0.0.1", port, timeout=120)
         self._used_at = 0.0
+        self.last_headers = HTTPMessage()
 
     def get(self, path: str) -> str:
         return self._send("GET", path, None, {})
@@ -41,7 +42,7 @@ class Client:
         self._connection.request(method, path, body, headers)
         response = self._connection.getresponse()
         text = response.read().decode()
-        self._used_at = time.monotonic()
+        self._used_at, self.last_headers = time.monotonic(), response.headers
         for header in response.headers.get_all("Set-Cookie", []):
             self.cookies |= {name: each.coded_value for name, each in SimpleCookie(header).items()}
         if response.status >= 400:

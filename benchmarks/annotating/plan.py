@@ -21,22 +21,22 @@ FULL = Sizes(
     # As many as the study's StrategyQA chains.
     chains=1_565,
     cycles=100,
-    cycles_in_a_browser=20,
+    cycles_in_a_browser=10,
     cycles_for_each_of_a_crowd=25,
     few_chains=1_000,
     many_chains=1_000_000,
-    team=200,
+    team=400,
     team_seconds=60,
     training_seconds=15,
 )
 QUICK = Sizes(
-    chains=150,
+    chains=200,
     cycles=10,
     cycles_in_a_browser=3,
     cycles_for_each_of_a_crowd=2,
     few_chains=100,
     many_chains=2_000,
-    team=10,
+    team=40,
     team_seconds=10,
     training_seconds=5,
 )
@@ -45,6 +45,7 @@ QUICK = Sizes(
 @dataclass(frozen=True)
 class Plan:
     sizes: Sizes
+    runs: int
     postgresql: str
     environments: Path
     chromium: str | None

@@ -8,7 +8,7 @@ from benchmarks.annotating.table import Row, spread, times_as_fast
 from benchmarks.annotating.tools.base import Tool
 from benchmarks.annotating.tools.lineup import Lineup
 
-LEAST = {"Label Studio": 10, "Potato": 3}
+LEAST = {"Label Studio": 12, "Potato": 3}
 TURN = 10
 
 

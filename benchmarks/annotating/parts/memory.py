@@ -27,6 +27,7 @@ def measure(plan: Plan, lineup: Lineup) -> list[Row]:
             ", ".join(f"{peer.name}: {mib[peer]:.0f} MiB" for peer in lineup.peers),
             target=f"under {MOST_MIB} MiB",
             is_met=mib[ours] < MOST_MIB,
+            figure=mib[ours],
         )
         for ours in lineup.ours
     ]

@@ -6,8 +6,10 @@ import os
 import re
 import sqlite3
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,6 +19,7 @@ import psycopg2
 from playwright.sync_api import Page
 
 from benchmarks.annotating.client import Client, Failed
+from benchmarks.annotating.pooler import pooled
 from benchmarks.annotating.tools.base import Person, Tool
 from benchmarks.annotating.work import Work
 from benchmarks.servers import free_port, new_database, run, serving
@@ -100,18 +103,64 @@ class Chainmark(Tool):
         return master.children()
 
 
+@dataclass
+class Screen:
+    """What the editor's script reads from a chain's HTML."""
+
+    question: str
+    steps: list[str]
+    key: str
+    address: str
+    version: int
+
+    @classmethod
+    def read(cls, page: str) -> "Screen":
+        state = re.search(r'data-state="([^"]*)"', page)
+        question = re.search(r'id="question"[^>]*>([^<]*)', page)
+        if not (state and question):
+            raise Failed(f"Chainmark showed no chain: {page[:500]}")
+        draft = json.loads(html.unescape(state[1]))
+        named = {name: draft[name] for name in ("key", "address", "version")}
+        return cls(html.unescape(question[1]), draft["original"]["steps"], **named)
+
+
 class Annotator(Person):
+    """Like the page, it holds a reserved chain, and a submit's reply brings the one after that.
+
+    Unlike the page, it waits for that reply before it goes on.
+    """
+
+    reserved: Screen | None
+
     def open(self) -> None:
-        self._read(self.client.get(self.tool.page))
+        self._show(Screen.read(self.client.get(self.tool.page)))
+        self._reserve()
 
     def submit_and_go_on(self, work: Work) -> None:
-        self._read(self._send("submit/", work, {"HX-Request": "true"}))
+        form = self._save(work) | ({"showing": self.reserved.key} if self.reserved else {})
+        screen = Screen.read(self._post("submit/", form, {"HX-Request": "true"}))
+        if self.reserved and "Chainmark-Reserved" in self.client.last_headers:
+            self._show(self.reserved)
+            self.reserved = screen
+        else:
+            self._show(screen)
+            self._reserve()
 
-    def autosave(self, work: Work) -> None:
-        self._send("save/", work, {})
-        self.version += 1
+    def autosave(self, work: Work) -> float:
+        """Return the seconds that it takes."""
+        started = time.perf_counter()
+        self._post("save/", self._save(work), {})
+        self.shown.version += 1
+        return time.perf_counter() - started
 
-    def _send(self, route: str, work: Work, headers: dict[str, str]) -> str:
+    def _show(self, screen: Screen) -> None:
+        self.shown, self.question, self.steps = screen, screen.question, screen.steps
+
+    def _reserve(self) -> None:
+        reply = self._post("reserve/", {}, {})
+        self.reserved = Screen.read(reply) if reply else None
+
+    def _save(self, work: Work) -> dict[str, str]:
         answer, *steps = work.correction.split("\n")
         content = {
             "subquestions": work.subquestions.split("\n"),
@@ -119,26 +168,25 @@ class Annotator(Person):
             "correction": {"answer": answer, "steps": steps},
             "editor": {"origins": list(range(1, len(steps) + 1)), "hidden": [], "unmarked": []},
         }
-        save = {"work": content, "tab": self.name, "base": self.version, "active_ms": 60_000}
-        form = {"save": json.dumps(save | {"version": self.version + 1})}
-        headers["X-CSRFToken"] = self.client.cookies["chainmark_csrf"]
-        headers["HX-Current-URL"] = self.client.origin + self.address
-        return self.client.post_form(self.address + route, form, headers)
+        base = self.shown.version
+        save = {"work": content, "tab": self.name, "base": base, "version": base + 1}
+        return {"save": json.dumps(save | {"active_ms": 60_000})}
 
-    def _read(self, screen: str) -> None:
-        state = re.search(r'data-state="([^"]*)"', screen)
-        question = re.search(r'id="question"[^>]*>([^<]*)', screen)
-        if not (state and question):
-            raise Failed(f"Chainmark showed no chain: {screen[:500]}")
-        draft = json.loads(html.unescape(state[1]))
-        self.question, self.steps = html.unescape(question[1]), draft["original"]["steps"]
-        self.address: str = draft["address"]
-        self.version: int = draft["version"]
+    def _post(self, route: str, form: dict[str, str], headers: dict[str, str]) -> str:
+        headers["X-CSRFToken"] = self.client.cookies["chainmark_csrf"]
+        headers["HX-Current-URL"] = self.client.origin + self.shown.address
+        return self.client.post_form(self.shown.address + route, form, headers)
 
 
 @contextmanager
 def chainmark(
-    server: str, *, chains: int, people: int, annotated: int = 0, copies: int = 1
+    server: str,
+    *,
+    chains: int,
+    people: int,
+    annotated: int = 0,
+    copies: int = 1,
+    is_pooled: bool = False,
 ) -> Iterator[Chainmark]:
     """With `copies`, the site holds each of its chains and annotations so many times."""
     with TemporaryDirectory() as folder, new_database(server) as database:
@@ -147,7 +195,10 @@ def chainmark(
         sizes = map(str, [chains, people, annotated, copies])
         sessions = json.loads(run([*seed, *sizes], home.environment, ROOT))
         start = [*COMMAND, "start", "--no-browser", "--port", str(port)]
-        with serving(start, home.environment, home.folder, port) as pid:
+        with (
+            pooled(database) if is_pooled else nullcontext(database) as url,
+            serving(start, home.environment | {"DATABASE_URL": url}, home.folder, port) as pid,
+        ):
             tool = Chainmark(port, pid, home, sessions)
             yield tool
             tool.check()
