@@ -7,6 +7,7 @@ answer it. Everywhere else that does not matter, so use the ORM.
 import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from functools import cache
 from itertools import islice
 from typing import Any
 from uuid import UUID
@@ -42,6 +43,25 @@ class Statement:
 
     def first(self, **parameters: Any) -> Any:
         return next(iter(self.rows(**parameters)), None)
+
+
+def save_row(row: models.Model) -> None:
+    """As `row.save()` with no signals. A row that is not new must still be in its table."""
+    is_new, connection = row._state.adding, connections[DEFAULT_DB_ALIAS]
+    fields, statement = _saving(type(row), is_new=is_new)
+    values = {f.attname: f.get_db_prep_save(f.pre_save(row, is_new), connection) for f in fields}
+    [(row.pk,)] = statement.rows(id=row.pk, **values)
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+@cache
+def _saving(model: Any, *, is_new: bool) -> tuple[list[Any], Statement]:
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    table, columns = model._meta.db_table, ", ".join(f'"{field.column}"' for field in fields)
+    values = ", ".join(f"%({field.attname})s" for field in fields)
+    insert = f"INSERT INTO {table} ({columns}) VALUES ({values})"
+    update = f"UPDATE {table} SET ({columns}) = ({values}) WHERE id = %(id)s"
+    return fields, Statement(f"{insert if is_new else update} RETURNING id")
 
 
 class _Reader:

@@ -1,8 +1,10 @@
 from django.urls import include, path
 
+# Addresses are tried in this order, and most requests are the editor's.
 SUBJECTS = [
-    *("log", "projects", "questions", "annotations", "guidelines", "gold", "notes", "quality"),
-    *("rounds", "editor", "review", "imports", "snapshots", "suggestions", "webhooks", "crowd"),
+    *("editor", "log", "projects", "questions", "annotations", "guidelines", "gold", "notes"),
+    *("quality", "rounds", "review", "imports", "snapshots", "suggestions", "webhooks"),
+    "crowd",
 ]
 
 urlpatterns = [path("", include(f"annotation.web.{subject}.urls")) for subject in SUBJECTS]

@@ -15,7 +15,7 @@ from annotation.models.annotations import Annotation, Revision, State
 from annotation.models.projects import Project
 from annotation.models.questions import Chain, Question
 from annotation.models.rounds import Purpose
-from annotation.models.sql import Statement
+from annotation.models.sql import Statement, save_row
 from annotation.rules.checks import REFERENCE_CHECKS, Case, run_checks
 from annotation.rules.content import Content
 from annotation.rules.fingerprints import folded
@@ -58,9 +58,9 @@ def new_revision(content: Content, *, flags: Iterable[str], **fields: Any) -> Re
 def add_annotation(annotation: Annotation, revision: Revision) -> None:
     """Store a new annotation with its first revision. The caller holds the question's lock."""
     _copy_from_latest(annotation, revision)
-    annotation.save()
+    save_row(annotation)
     revision.annotation = annotation
-    revision.save()
+    save_row(revision)
     is_data = annotation.purpose == Purpose.DATA
     if is_data and _HAS_OTHERS.rows(chain=annotation.chain_id, id=annotation.pk):
         mark_disagreements([annotation.chain_id])

@@ -14,7 +14,7 @@ from annotation.models.gold import Result
 from annotation.models.projects import Annotator, Project
 from annotation.models.questions import Chain, Question
 from annotation.models.rounds import Round
-from annotation.models.sql import Statement
+from annotation.models.sql import Statement, save_row
 from annotation.rules.corrections import steps_of
 from annotation.services.annotations.work import Work, original_of, shown_content
 from annotation.services.assignments import renew
@@ -97,7 +97,7 @@ def save_draft(project: Project, user: User, key: UUID, save: Save) -> str | Non
     """Store the work and the time, and renew the lease. If that is lost, say how."""
     draft = lock_draft(project, user, key)
     apply_save(draft, save)
-    draft.save()
+    save_row(draft)
     return renew_lease(draft)
 
 

@@ -6,7 +6,7 @@ from annotation.models.editor import Draft
 from annotation.models.gold import Result
 from annotation.models.projects import Annotator
 from annotation.models.rounds import Assignment, Purpose, Round
-from annotation.models.sql import Statement
+from annotation.models.sql import Statement, save_row
 from annotation.services.assignments import take_up
 from annotation.services.rounds.claims import claim, reserve
 from annotation.services.suggestions.serving import offer
@@ -80,7 +80,7 @@ class Queue:
         draft.purpose = assignment.purpose
         if not draft.pk:
             offer(draft, assignment.suggestion)
-        draft.save()
+        save_row(draft)
         return draft
 
 

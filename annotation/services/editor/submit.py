@@ -15,7 +15,7 @@ from annotation.models.annotations import Annotation, Dispute, Revision, State
 from annotation.models.editor import Draft
 from annotation.models.projects import Project
 from annotation.models.rounds import Skip
-from annotation.models.sql import Statement
+from annotation.models.sql import Statement, save_row
 from annotation.rules.checks import REFERENCE_CHECKS
 from annotation.rules.content import Content
 from annotation.services.annotations.authorship import model_steps_in_draft
@@ -131,7 +131,7 @@ def _submit(
 
     shows_reference = disagrees_with_reference(draft)
     draft.saw_reference |= shows_reference
-    draft.save()
+    save_row(draft)
     following = reserved = None
     if go_on and not shows_reference:
         queue = Queue(draft.annotator)

@@ -38,10 +38,11 @@ _OPEN_ROUNDS = Statement(
         (SELECT COALESCE(MAX(turn), 0) FROM annotation_assignment
          WHERE annotator_id = %(annotator)s AND round_id = round.id),
         -- One that was released has the time of that as the end of its lease.
-        (SELECT true FROM annotation_assignment
-         WHERE round_id = round.id AND NOT is_done
-           AND leased_until IS NOT NULL AND leased_until <= %(now)s
-         LIMIT 1)
+        EXISTS (
+            SELECT 1 FROM annotation_assignment
+            WHERE round_id = round.id AND NOT is_done
+              AND leased_until IS NOT NULL AND leased_until <= %(now)s
+        )
     FROM annotation_round round
     WHERE project_id = %(project)s
       AND (state = 'open' OR state = 'closed' AND kind = 'qualification' AND EXISTS (

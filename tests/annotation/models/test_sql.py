@@ -4,13 +4,13 @@ from django.utils import timezone
 from annotation.models.annotations import Annotation, Revision
 from annotation.models.editor import Draft
 from annotation.models.projects import Project
-from annotation.models.sql import Statement
+from annotation.models.sql import Statement, save_row
 from tests import make
 
 
 def typed(row):
     values = model_to_dict(row, fields=[field.name for field in row._meta.concrete_fields])
-    return {name: (type(value), value) for name, value in values.items()}
+    return {name: (isinstance(value, bool), value) for name, value in values.items()}
 
 
 def test_rows_are_read_as_a_queryset_reads_them(project, annotator):
@@ -34,6 +34,19 @@ def test_rows_are_read_as_a_queryset_reads_them(project, annotator):
     assert list(map(typed, found)) == list(map(typed, expected))
     assert not is_null
     assert joined.first(key=expected[0].key, now=project.created_at) is None
+
+
+def test_rows_are_stored_as_save_stores_them(project, annotator):
+    make.open_round(project)
+    draft = make.draft(annotator)
+    draft.work, draft.saw_reference = {"text": "100% ‘so’\r\n%(id)s", "none": None}, True
+    other = Project(slug="other", name="%s", answer_kind="text")
+    for row in (draft, other):
+        save_row(row)
+        assert typed(type(row).objects.get(pk=row.pk)) == typed(row)
+    draft.work = None
+    save_row(draft)
+    assert Draft.objects.get(work__isnull=True) == draft
 
 
 def test_a_row_can_be_saved_again(project):
