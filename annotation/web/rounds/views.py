@@ -46,7 +46,8 @@ def rounds(request: ProjectRequest) -> HttpResponse:
 @requires(Role.LEAD)
 def round(request: ProjectRequest, pk: int) -> HttpResponse:
     round = get_object_or_404(with_progress(request.project.rounds.all()), pk=pk)
-    held = round.assignments.filter(is_done=False, leased_until__gt=timezone.now())
+    leased = round.assignments.filter(is_done=False, leased_until__gt=timezone.now())
+    held = leased.filter(is_reserved=False)
     skipped = round.skips.values_list("reason").annotate(Count("pk")).order_by("reason")
     context = {
         "round": round,
