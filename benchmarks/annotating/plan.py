@@ -30,7 +30,7 @@ FULL = Sizes(
     training_seconds=15,
 )
 QUICK = Sizes(
-    chains=200,
+    chains=300,
     cycles=10,
     cycles_in_a_browser=3,
     cycles_for_each_of_a_crowd=2,
