@@ -1,12 +1,11 @@
 """Run one arm of the simulated task in a new home, and print its result as JSON."""
 
 import json
-import os
 from argparse import ArgumentParser
-from tempfile import TemporaryDirectory
 
 import django
 
+from benchmarks.servers import new_home
 from benchmarks.study.plan import ARMS
 
 parser = ArgumentParser(description=__doc__)
@@ -14,10 +13,7 @@ parser.add_argument("arm", choices=ARMS)
 parser.add_argument("--seed", type=int, default=0, help="another seed gives another world")
 options = parser.parse_args()
 
-with TemporaryDirectory() as home:
-    os.environ.update(
-        CHAINMARK_HOME=home, DATABASE_URL="", DJANGO_SETTINGS_MODULE="chainmark.settings"
-    )
+with new_home():
     django.setup()
     from benchmarks.study.simulated.loop import simulate
     from chainmark.bootstrap import prepare_home
