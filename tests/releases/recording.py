@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 
 import django
 
-# An invitation leaves its list when it expires.
-PASSING = ["invitations/", "generations/models/"]
+# An invitation leaves its list when it expires, and a restore turns webhooks off.
+PASSING = ["invitations/", "generations/models/", "webhooks/"]
 
 
 def fill_site(scratch):
@@ -25,12 +25,14 @@ def fill_site(scratch):
     from annotation.services.editor.submit import dispute
     from annotation.services.review.references import settle_reference
     from annotation.services.review.writes import correct
+    from annotation.services.webhooks.writes import add_webhook, send_test
     from generation.models import Server
     from generation.registry.catalogue import add_trained_model
     from generation.registry.folders import store_folder
-    from tests import imports, make
-    from tests.api_routes import NOWHERE, annotate
+    from tests import imports, make, suggestions
+    from tests.api_routes import NOWHERE, RECEIVER, annotate
     from tests.generation.fakes import tiny_gptj
+    from tests.training.verifiers import tiny_bert
 
     def run(command):
         call_command(*command.split(), "--project=trivia")
@@ -55,7 +57,11 @@ def fill_site(scratch):
     lines = [
         imports.line(revised, id="007", facts=["Penguins swim."], error_types=[own_type]),
         imports.line(imports.annotation(), question="Can an émeu fly?", split="test"),
-        {"question": "Do owls hunt?"},
+        {
+            "question": "Do owls hunt?",
+            "passages": [{"title": "Owls", "text": "Owls catch mice.\r\nSome catch fish."}],
+            "metadata": {"topic": "birds", "level": 2},
+        },
     ]
     imports.imported(project, imports.jsonl(*lines), "birds.jsonl")
     for rows in (Question.objects, Annotation.objects):
@@ -64,10 +70,17 @@ def fill_site(scratch):
     Server.objects.create(name="served", address=NOWHERE, model="some/model")
     store_folder(tiny_gptj(scratch / "tiny", n_embd=8, n_layer=1, rotary_dim=4), "models/tiny")
     add_trained_model(project=project, name="tiny", description="random", folder="models/tiny")
+    store_folder(tiny_bert(scratch / "encoder"), "models/encoder")
+    add_trained_model(project=project, name="bert", description="random", folder="models/encoder")
+    suggestions.suggest(suggestions.suggester(project), [at_odds.chain])
+    send_test(add_webhook(project, url=RECEIVER, by=lead))
     run("invite")
     run("train --method multitask --model tiny --max-steps 2")
     run("evaluate --samples 2 --engine transformers")
     run("score")
+    run("train --method verifier --model bert --max-steps 2")
+    run("score")
+    run("train --method memory --model tiny --untrained")
     run("generate --model tiny --limit 1 --max-new-tokens 4 --engine transformers")
     run(f"export --format csv --output {scratch / 'trivia.csv'}")
     return admin

@@ -59,6 +59,16 @@ def lost_from_export(release, tmp_path):
     return list(surface.lost(list(map(json.loads, old)), list(map(json.loads, new))))
 
 
+def use(run):
+    if run.method == "verifier":
+        call_command("score", "--project=trivia", f"--run={run.pk}")
+        assert [each.job.state for each in run.scorings.all()] == ["done", "done"]
+    else:
+        flags = "--project=trivia --limit=1 --max-new-tokens=4 --engine=transformers"
+        call_command("generate", f"--model={run.model_name}", *flags.split())
+        assert run.project.chains.filter(model=run.model_name).count() == 1
+
+
 def test_no_route_is_removed_or_changed(release):
     broken = surface.broken_routes(read(release, "openapi"), surface.openapi())
     assert sorted(broken) == sorted(DELIBERATE_BREAKS.get(release.name, []))
@@ -99,8 +109,6 @@ def test_its_backup_restores_whole(transactional_db, release, tmp_path, settings
     settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS
     assert admin.check_password(make.PASSWORD)
     project = Project.objects.get()
-    assert project.runs.get().config.as_published
-    model = project.runs.get().model_name
-    flags = "--project=trivia --limit=1 --max-new-tokens=4 --engine=transformers"
-    call_command("generate", f"--model={model}", *flags.split())
-    assert project.chains.filter(model=model).count() == 1
+    assert project.runs.get(method="multitask").config.as_published == (release.name == "1.0.0")
+    for run in project.runs.all():
+        use(run)
