@@ -37,6 +37,7 @@ from annotation.rules.statistics.agreement import ANY_ERROR
 from annotation.rules.text.splitter import StepUnit
 from annotation.services.assignments import release
 from annotation.services.log import Kind, record
+from annotation.services.webhooks.events import announce_filled_rounds
 from annotation.services.webhooks.owners import revoke_lapsed_webhooks
 from refusals import Refusal
 
@@ -169,6 +170,9 @@ def set_roles(
         release(Assignment.objects.filter(annotator__project=project, annotator__user=user))
     if held & STAFF:
         revoke_lapsed_webhooks(user)
+    # Work that was returned to them counts as done again once they are back.
+    if Role.ANNOTATOR in set(roles) - held:
+        announce_filled_rounds(project)
 
 
 @transaction.atomic

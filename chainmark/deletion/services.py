@@ -14,9 +14,11 @@ from refusals import Refusal
 def delete_project(project: Project, *, name: str, by: User) -> Job:
     if name.split() != project.name.split():
         raise Refusal(f"To delete this project, type its name: {project.name}")
-    project.webhooks.all().delete()
     for job in jobs_of(project.slug).filter(state__in=ACTIVE):
         stop(job, JobState.CANCELLED)
+    # Other writes lock the webhooks after a job and after the project, so this one must too.
+    project.lock()
+    project.webhooks.all().delete()
     # Its short name is free again, and no address or command can spell the new one.
     present = Project.objects.filter(pk=project.pk, is_deleted=False)
     if not present.update(is_deleted=True, slug=f"~{project.pk}"):

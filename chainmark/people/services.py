@@ -14,6 +14,7 @@ from annotation.services.assignments import release
 from annotation.services.crowd.writes import forget_worker
 from annotation.services.log import Kind, record
 from annotation.services.projects import end_lapsed_invitations, set_roles
+from annotation.services.webhooks.events import announce_filled_rounds
 from annotation.services.webhooks.owners import revoke_lapsed_webhooks
 from refusals import Refusal
 
@@ -33,6 +34,10 @@ def set_active(person: User, is_active: bool, *, by: User) -> None:
         person.auth_token_set.all().delete()
         release(Assignment.objects.filter(annotator__user=person))
         revoke_lapsed_webhooks(person)
+    else:
+        # Work that was returned to them counts as done again.
+        for membership in person.memberships.select_related("project").order_by("project"):
+            announce_filled_rounds(membership.project)
     record(None, Kind.ACCOUNT, "Reactivated" if is_active else "Deactivated", by=by, about=person)
 
 

@@ -74,7 +74,10 @@ def review(
             raise Refusal("Say what the annotator should change.")
         if not can_be_returned(annotation):
             raise Refusal("Its annotator cannot take it back. Correct it or reject it instead.")
-    return _record(annotation, verdict, comment, by)
+    made = _record(annotation, verdict, comment, by)
+    # A verdict may take an assignment back, or settle work whose annotator has left.
+    announce_filled_rounds(annotation.project)
+    return made
 
 
 @transaction.atomic
@@ -101,6 +104,7 @@ def correct(
     add_revision(annotation, corrected, state=State(annotation.state))
     made = _record(annotation, Verdict.CORRECTED, comment, by)
     retire_gold(annotation, why="Its annotation was corrected.", by=by)
+    announce_filled_rounds(annotation.project)
     return made
 
 
@@ -141,6 +145,7 @@ def reassign_stranded(round: Round, *, by: User) -> int:
     stranded = list(stranded_work(round.pk).order_by("pk"))
     for annotation in stranded:
         _record(annotation, Verdict.REJECTED, "Its annotator left before revising it.", by)
+    announce_filled_rounds(round.project)
     return len(stranded)
 
 
@@ -162,6 +167,7 @@ def choose_final(
     others.update(is_final=False, version=F("version") + 1)
     annotation.is_final = True
     annotation.save(update_fields=["is_final"])
+    announce_filled_rounds(annotation.project)
 
 
 @transaction.atomic
@@ -259,9 +265,6 @@ def _record(
         note.annotation, note.review = annotation, made
         send_note(note, by=by)
     announce_reviews(annotation.project, [made])
-    # Such a verdict takes an assignment back, or settles work whose annotator has left.
-    if before in (State.REJECTED, State.RETURNED):
-        announce_filled_rounds(annotation.project)
     return made
 
 

@@ -1,10 +1,14 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
+from django.utils.module_loading import import_string
 
+from annotation.models.projects import Project
 from annotation.models.review import Verdict
 from annotation.models.webhooks import Delivery
 from annotation.rules.checks import CHECKS
@@ -13,10 +17,18 @@ from annotation.services.archive import archive_chains, archive_questions
 from annotation.services.editor.submit import hand_in, skip, submit
 from annotation.services.imports.undo import start_undo
 from annotation.services.projects import set_roles
-from annotation.services.review.writes import accept_all, choose_final, correct, write_final
+from annotation.services.review.writes import (
+    accept_all,
+    choose_final,
+    correct,
+    reassign_stranded,
+    write_final,
+)
 from annotation.services.rounds.writes import change_round, drop_stuck, set_state
 from annotation.services.webhooks import events
 from annotation.services.webhooks.writes import change_webhook, delete_webhook
+from chainmark.deletion.services import delete_project
+from chainmark.people.services import set_active
 from tests import imports, make
 from tests.api import Caller, undone
 from tests.generation.fakes import work_through
@@ -179,6 +191,23 @@ def test_accepting_the_last_work_after_all_finishes_a_round(project, annotator, 
     assert told("reason") == [(FINISHED, "filled")]
 
 
+def test_a_round_finishes_when_the_annotator_of_its_returned_work_comes_back(project, annotator):
+    webhook(project, FINISHED)
+    make.open_round(project, 2)
+    make.reviewed(make.submitted(annotator), Verdict.RETURNED)
+    user, admin = annotator.user, make.user("admin", is_superuser=True)
+    for set_present in [
+        lambda is_in: set_roles(project=project, user=user, roles=["annotator"] if is_in else []),
+        lambda is_in: set_active(user, is_in, by=admin),
+    ]:
+        with undone():
+            set_present(False)
+            make.submitted(make.annotator(project))
+            assert told() == []
+            set_present(True)
+            assert told("reason") == [(FINISHED, "filled")]
+
+
 def test_a_round_that_was_filled_before_there_was_a_webhook_is_no_news(project, annotator):
     make.open_round(project, 1)
     make.submitted(annotator)
@@ -210,3 +239,84 @@ def test_two_last_submits_at_once_finish_a_round_once(transactional_db, project,
     with ThreadPoolExecutor() as threads:
         list(threads.map(send, drafts))
     assert told("reason") == [(FINISHED, "filled")]
+
+
+@contextmanager
+def meanwhile(monkeypatch, write, *, after):
+    """Run `write` on a thread as soon as `after` has returned, until it wants the webhooks."""
+    wants_them, lock = threading.Event(), events._lock_round_subscribers
+    first_step, started = import_string(after), []
+
+    def run():
+        try:
+            write()
+        finally:
+            connection.close()
+
+    def lock_and_say_so(project):
+        if threading.current_thread() is not threading.main_thread():
+            wants_them.set()
+        return lock(project)
+
+    def step_and_start(*args, **options):
+        result = first_step(*args, **options)
+        if not started:
+            started.append(threads.submit(run))
+            assert wants_them.wait(60)
+        return result
+
+    monkeypatch.setattr(events, "_lock_round_subscribers", lock_and_say_so)
+    monkeypatch.setattr(after, step_and_start)
+    with ThreadPoolExecutor() as threads:
+        yield
+        started[0].result()
+
+
+@pytest.mark.postgresql
+def test_a_round_can_close_while_its_stranded_work_is_reassigned(
+    transactional_db, project, annotator, lead, monkeypatch
+):
+    webhook(project, FINISHED)
+    round = make.open_round(project, 3)
+    work = [make.submitted(annotator) for _ in range(2)]
+    for annotation in work:
+        make.reviewed(annotation, Verdict.RETURNED, by=lead)
+    set_roles(project=project, user=annotator.user, roles=[])
+    archive_chains(project, project.chains.filter(pk=work[1].chain_id), by=lead)
+
+    close = partial(set_state, project.rounds.get(), "closed")
+    with meanwhile(monkeypatch, close, after="annotation.services.review.writes._record"):
+        assert reassign_stranded(round, by=lead) == 2
+    assert told("reason") == [(FINISHED, "closed")]
+
+
+@pytest.mark.postgresql
+def test_a_project_can_be_deleted_while_someone_joins_it(
+    transactional_db, project, lead, monkeypatch
+):
+    webhook(project, FINISHED)
+    user, stored = make.user("newcomer"), Project.objects.get(pk=project.pk)
+    is_locked, has_waited = threading.Event(), threading.Event()
+
+    def join():
+        try:
+            with transaction.atomic():
+                stored.lock()
+                is_locked.set()
+                assert has_waited.wait(60)
+                set_roles(project=stored, user=user, roles=["annotator"])
+        finally:
+            connection.close()
+
+    def say_so(execute, sql, *args):
+        if '"annotation_project"' in sql and "UPDATE" in sql:
+            has_waited.set()
+        return execute(sql, *args)
+
+    monkeypatch.setattr("chainmark.deletion.services.start_job", lambda **_: None)
+    with ThreadPoolExecutor() as threads, connection.execute_wrapper(say_so):
+        joining = threads.submit(join)
+        assert is_locked.wait(60)
+        delete_project(project, name=project.name, by=lead)
+        joining.result()
+    assert not project.webhooks.exists()
