@@ -88,7 +88,8 @@ def check_can_start(crowd: Crowd, platform_id: str, secret: str) -> Annotator | 
     result = annotator.results.filter(round=test).first() if annotator and test else None
     if result and not result.is_admitted:
         raise Refusal("You have taken this study’s qualification before, and did not pass.")
-    can_qualify = result or test is None or test.state == Round.State.OPEN
+    # A worker is served no other qualification, so cannot reach one that requires another.
+    can_qualify = result or not test or (test.state == Round.State.OPEN and not test.qualification)
     if not (crowd.is_open and round.state == Round.State.OPEN and can_qualify):
         raise Refusal(f"This study is not taking new workers. {_GO_BACK}")
     if not places_left(crowd):

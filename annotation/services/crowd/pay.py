@@ -14,6 +14,7 @@ from accounts.models import User
 from annotation.models.annotations import State
 from annotation.models.crowd import PLACE_KEPT_FOR, Crowd, CrowdWorker, Status
 from annotation.models.gold import Result
+from annotation.models.projects import Role
 from annotation.models.rounds import Round
 from annotation.rules.statistics.scorecards import Scorecard
 from annotation.services.log import Kind, record
@@ -73,12 +74,16 @@ def records_of(crowd: Crowd, workers: Sequence[CrowdWorker]) -> list[Record]:
     rejected = dict(rejections.values_list("annotator").annotate(Count("pk")))
     graded = Result.objects.filter(round=round.qualification_id, annotator__in=people)
     results = {result.annotator_id: result for result in graded}
+    members = round.project.members(Role.ANNOTATOR).filter(is_active=True, annotators__in=people)
+    present = set(members.values_list("pk", flat=True))
 
     records = []
     for worker in workers:
         who = worker.annotator_id
         card, result = scorecards.get(who) or Scorecard(who), results.get(who)
-        status = _standing(worker, round, card, result)
+        status = _standing(
+            worker, round, card, result, is_member=worker.annotator.user_id in present
+        )
         records.append(
             Record(
                 id=worker.pk,
@@ -108,17 +113,23 @@ def records_of(crowd: Crowd, workers: Sequence[CrowdWorker]) -> list[Record]:
     return records
 
 
-def _standing(worker: CrowdWorker, round: Round, card: Scorecard, result: Result | None) -> Status:
+def _standing(
+    worker: CrowdWorker, round: Round, card: Scorecard, result: Result | None, *, is_member: bool
+) -> Status:
     """Someone who closed the page before they saw their code has earned it all the same."""
     if worker.has_ended:
         return Status(worker.status)
     if card.done >= worker.quota:
         return Status.COMPLETED
+    if not is_member:
+        return Status.STOPPED
     if result and not result.is_admitted:
         return Status.SCREENED_OUT
+    if round.state == Round.State.CLOSED:
+        return Status.ENDED_EARLY
     if worker.status == Status.AWAY or timezone.now() - worker.seen_at > PLACE_KEPT_FOR:
         return Status.AWAY
-    return Status.ENDED_EARLY if round.state == Round.State.CLOSED else Status.WORKING
+    return Status.WORKING
 
 
 def _seconds(milliseconds: float) -> int:

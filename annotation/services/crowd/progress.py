@@ -52,7 +52,8 @@ def _come_back(worker: CrowdWorker) -> None:
         unchanged.update(status=Status.WORKING, seen_at=timezone.now())
     elif worker.status == Status.AWAY:
         # Their leases expired long ago, so there is nothing to release.
-        unchanged.update(status=Status.TIMED_OUT)
+        has_failed = _has_passed(worker) is False
+        unchanged.update(status=Status.SCREENED_OUT if has_failed else Status.TIMED_OUT)
     worker.refresh_from_db(fields=["status", "seen_at"])
 
 

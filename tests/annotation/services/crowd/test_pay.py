@@ -5,7 +5,9 @@ import pytest
 from annotation.rules.checks import CHECKS
 from annotation.services.crowd.pay import all_records, export_workers
 from annotation.services.editor.submit import skip, submit
+from annotation.services.projects import set_roles
 from annotation.services.rounds.writes import set_state
+from chainmark.people.services import set_active
 from tests import make
 from tests.crowds import fall_silent, hire, started, visit, with_a_test
 
@@ -67,7 +69,19 @@ def test_it_knows_the_status_of_those_who_never_came_for_their_code(project):
     fall_silent(started(crowd, "c"))
     assert [each.status for each in all_records(crowd)] == ["screened_out", "working", "away"]
     set_state(crowd.round, "closed")
-    assert [each.code for each in all_records(crowd)] == ["OUT42", "PART42", ""]
+    assert [each.code for each in all_records(crowd)] == ["OUT42", "PART42", "PART42"]
+
+
+@pytest.mark.parametrize("has_closed", [False, True])
+def test_it_has_the_code_that_a_removed_worker_would_be_shown(project, has_closed):
+    crowd = hire(make.open_round(project))
+    removed, deactivated = started(crowd, "a"), started(crowd, "b")
+    set_roles(project=project, user=removed.annotator.user, roles=[])
+    set_active(deactivated.annotator.user, False, by=make.user("admin", is_superuser=True))
+    if has_closed:
+        set_state(crowd.round, "closed")
+    assert [each.code for each in all_records(crowd)] == ["OUT42", "OUT42"]
+    assert [visit(each).code for each in (removed, deactivated)] == ["OUT42", "OUT42"]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from annotation.services.rounds.diagnostics import outlook_of
 from annotation.services.rounds.writes import change_round, drop_stuck, set_state
 from refusals import Refusal
 from tests import make
-from tests.crowds import hire, started, visit, with_a_test
+from tests.crowds import fall_silent, hire, started, visit, with_a_test
 
 
 def test_gold_and_rejected_work_count_and_skips_and_the_test_do_not(project):
@@ -101,6 +101,15 @@ def test_someone_who_fails_is_screened_out_until_a_lead_admits_them(project):
     assert (visit(worker).status, visit(worker).code) == ("screened_out", "OUT42")
     set_admitted(worker.annotator.results.get(), is_admitted=True)
     assert (visit(worker).status, visit(worker).code) == ("working", "")
+
+
+def test_someone_who_failed_and_left_is_screened_out_though_their_place_has_gone(project):
+    worker = started(crowd := with_a_test(project, max_workers=1))
+    make.submitted(worker.annotator, make.clean())
+    make.draft(worker.annotator)
+    fall_silent(worker)
+    started(crowd, "next")
+    assert visit(worker).code == "OUT42"
 
 
 def test_a_worker_can_be_removed_but_gets_no_other_role_round_or_returned_work(project):

@@ -5,6 +5,7 @@ from django.test import Client
 from django.urls import reverse
 
 from annotation.services.crowd.writes import SETTINGS, crowd_of
+from refusals import Refusal
 from tests import make
 from tests.crowds import hire, started
 
@@ -49,3 +50,14 @@ def test_workers_stay_off_the_lists_of_the_team(project, client):
     other = make.open_round(project)
     for url in ("/p/trivia/team/", "/p/trivia/rounds/new/", other.get_absolute_url()):
         assert str(worker) not in client.get(url).text
+
+
+def test_nobody_is_hired_for_a_qualification_that_they_could_not_reach(project, client):
+    make.gold(project)
+    first = make.qualification(project)
+    make.gold(project)
+    second = make.qualification(project, qualification=first)
+    crowd = hire(make.open_round(project, qualification=second))
+    assert "requires another qualification" in client.get(crowd.get_absolute_url()).text
+    with pytest.raises(Refusal, match="not taking new workers"):
+        started(crowd)
