@@ -8,7 +8,6 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils.module_loading import import_string
 
-from annotation.models.projects import Project
 from annotation.models.review import Verdict
 from annotation.models.webhooks import Delivery
 from annotation.rules.checks import CHECKS
@@ -291,20 +290,19 @@ def test_a_round_can_close_while_its_stranded_work_is_reassigned(
 
 
 @pytest.mark.postgresql
-def test_a_project_can_be_deleted_while_someone_joins_it(
+def test_a_project_can_be_deleted_while_its_webhook_is_changed(
     transactional_db, project, lead, monkeypatch
 ):
-    webhook(project, FINISHED)
-    user, stored = make.user("newcomer"), Project.objects.get(pk=project.pk)
+    changed = webhook(project)
     is_locked, has_waited = threading.Event(), threading.Event()
 
-    def join():
+    def change():
         try:
             with transaction.atomic():
-                stored.lock()
+                project.lock()
                 is_locked.set()
                 assert has_waited.wait(60)
-                set_roles(project=stored, user=user, roles=["annotator"])
+                change_webhook(changed, is_on=False, by=lead)
         finally:
             connection.close()
 
@@ -315,8 +313,8 @@ def test_a_project_can_be_deleted_while_someone_joins_it(
 
     monkeypatch.setattr("chainmark.deletion.services.start_job", lambda **_: None)
     with ThreadPoolExecutor() as threads, connection.execute_wrapper(say_so):
-        joining = threads.submit(join)
+        changing = threads.submit(change)
         assert is_locked.wait(60)
         delete_project(project, name=project.name, by=lead)
-        joining.result()
+        changing.result()
     assert not project.webhooks.exists()
