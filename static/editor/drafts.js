@@ -127,7 +127,7 @@ export class Draft {
   resume({ saved } = {}) {
     this.#isPaused = false;
     // Another chain may have been worked on meanwhile.
-    this.#lastActive = performance.now();
+    this.#lastActive = document.hidden ? null : performance.now();
     if (saved && this.url) this.#acknowledge(saved);
     if (this.isUnsaved) this.#saveIn(RETRY_DELAY);
   }
@@ -143,9 +143,8 @@ export class Draft {
   /** The chain leaves the page unfinished. The draft that opens it next starts from its copy. */
   leave() {
     const save = this.pause();
-    if (!this.isUnsaved) return;
     this.#keepCopy();
-    post(this.url, { save: JSON.stringify(save) }, { keepalive: true });
+    if (this.isUnsaved) post(this.url, { save: JSON.stringify(save) }, { keepalive: true });
   }
 
   close() {

@@ -154,8 +154,9 @@ function receive(event) {
 /** Deal with a reply that finds the next chain shown. If the page goes back instead, return false. */
 function staysAhead(xhr, { isHeldUp, bringsReserved }) {
   const element = !isHeldUp && xhr.responseText ? parsed(xhr.responseText) : null;
-  const key = element && JSON.parse(element.querySelector("#workspace").dataset.state).key;
-  if (bringsReserved || key === named) {
+  const { key, version, tab } = element ? JSON.parse(element.querySelector("#workspace").dataset.state) : {};
+  const isOutdated = key === named && version !== shown.state.version && tab !== shown.draft.tab;
+  if (bringsReserved || (key === named && !isOutdated)) {
     // These were rendered a chain ago.
     for (const part of element.querySelectorAll("[data-fresh]")) shown.one(`#${part.id}`).replaceWith(part.cloneNode(true));
     if (bringsReserved) hold(element);
@@ -168,6 +169,9 @@ function staysAhead(xhr, { isHeldUp, bringsReserved }) {
     if (behind.queued) shown.thaw();
     if (!shown.draft.isUnsaved && !shown.hasTrouble) shown.showState("waiting");
     shown.one("#last-chain").append(shown.one(isHeldUp ? "#last-not-submitted" : "#last-disagrees").content);
+  } else if (isOutdated) {
+    shown.showState("stale", { message: "This chain has been edited since it was reserved for you.", version });
+    settle();
   } else {
     // Something else was to come first, and follows this chain instead. A save tells if it is lost.
     shown.draft.saveSoon();

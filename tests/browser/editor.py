@@ -92,6 +92,15 @@ class Editor:
         """As to another window, which sends the save that would wait for a pause."""
         self.page.evaluate("dispatchEvent(new Event('blur'))")
 
+    def set_hidden(self, is_hidden):
+        self.page.evaluate(
+            """hidden => {
+              Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+              document.dispatchEvent(new Event("visibilitychange"));
+            }""",
+            is_hidden,
+        )
+
     def saved(self):
         self.turn_away()
         expect(self.status).to_have_text("✓ Saved")

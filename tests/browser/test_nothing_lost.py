@@ -72,7 +72,7 @@ def test_a_save_does_not_wait_if_the_browser_may_be_its_only_hope(timed, cause):
         timed.page.evaluate("void (Storage.prototype.setItem = () => { throw new Error() })")
     timed.subquestions.fill(text)
     if cause == "hidden":
-        set_hidden(timed.page, True)
+        timed.set_hidden(True)
     timed.page.clock.run_for(1_000)
     expect(timed.status).to_have_text("✓ Saved")
     assert begun().work["subquestions"] == [text]
@@ -80,11 +80,11 @@ def test_a_save_does_not_wait_if_the_browser_may_be_its_only_hope(timed, cause):
 
 def test_whoever_comes_back_to_a_lost_chain_is_told_before_they_type(timed, project):
     with timed.page.expect_request_finished():
-        set_hidden(timed.page, True)
+        timed.set_hidden(True)
     timed.page.clock.fast_forward(3_600_000)
     expire_leases()
     make.draft(make.annotator(project))
-    set_hidden(timed.page, False)
+    timed.set_hidden(False)
     timed.page.clock.run_for(1_000)
     expect(timed.trouble.get_by_text("someone else has taken it")).to_be_visible()
 
@@ -257,16 +257,6 @@ def test_back_shows_the_submitted_chain_and_forward_the_unfinished_one(editor):
     assert Revision.objects.count() == 1
 
 
-def set_hidden(page, is_hidden):
-    page.evaluate(
-        """hidden => {
-          Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
-          document.dispatchEvent(new Event("visibilitychange"));
-        }""",
-        is_hidden,
-    )
-
-
 def test_active_time_leaves_out_a_hidden_tab_and_a_reload_adds_nothing(timed):
     def work_for_30_seconds():
         for _ in range(3):
@@ -275,9 +265,9 @@ def test_active_time_leaves_out_a_hidden_tab_and_a_reload_adds_nothing(timed):
 
     timed.mark_error()
     work_for_30_seconds()
-    set_hidden(timed.page, True)
+    timed.set_hidden(True)
     timed.page.clock.fast_forward(600_000)
-    set_hidden(timed.page, False)
+    timed.set_hidden(False)
     timed.page.reload()
     timed.ready()
     work_for_30_seconds()

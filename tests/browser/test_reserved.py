@@ -1,5 +1,7 @@
 """The next chain is shown before a submit's reply, and no reply is lost or hidden by that."""
 
+import re
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.contrib.sessions.models import Session
@@ -8,9 +10,11 @@ from playwright.sync_api import expect
 from annotation.models.annotations import Annotation, Revision
 from annotation.models.editor import Draft
 from annotation.models.notes import Note
+from annotation.models.questions import Question
 from annotation.models.rounds import Assignment, Round, Skip
 from annotation.services.guidelines import publish
 from annotation.services.notes import send_note
+from annotation.services.review.question_edits import edit_question
 from annotation.services.rounds.writes import set_state
 from tests import make
 from tests.browser.editor import SUBQUESTION, Editor
@@ -196,6 +200,30 @@ def test_a_late_reference_waits_to_be_asked_for_and_the_time_stays_apart(editor,
     assert second.work["subquestions"] == [BEGUN]
 
 
+def test_time_spent_reading_the_next_chain_outlasts_going_back(editor, asked):
+    request = go_ahead(editor, asked)
+    editor.page.clock.fast_forward(5_000)
+    request.abort()
+    editor.page.unroute(SUBMIT)
+    editor.last_chain.get_by_role("button").click()
+    expect(editor.page).to_have_url(re.compile(str(Draft.objects.order_by("pk")[1].key)))
+    editor.type(BEGUN)
+    editor.saved()
+    assert [each.active_ms for each in Draft.objects.order_by("pk")[:2]] == [0, 5_000]
+
+
+def test_a_reply_that_finds_the_tab_hidden_does_not_start_the_clock(editor, asked):
+    request = go_ahead(editor, asked)
+    editor.set_hidden(True)
+    request.abort()
+    expect(editor.findings).to_contain_text("try again")
+    editor.page.clock.fast_forward(50_000)
+    editor.set_hidden(False)
+    editor.page.unroute(SUBMIT)
+    editor.submit_and_go_on()
+    assert Revision.objects.get().active_ms == 0
+
+
 @pytest.mark.slow
 def test_axe_finds_nothing_in_the_notice_about_the_last_chain(editor, asked):
     request = go_ahead(editor, asked)
@@ -318,6 +346,33 @@ def test_a_reserved_chain_that_someone_took_is_replaced_or_told_of(
     else:
         expect(editor.question).to_have_text(asked[2])
     assert Annotation.objects.count() == 1
+
+
+@pytest.mark.parametrize("is_begun", [False, True])
+def test_a_reserved_chain_whose_question_was_edited_is_replaced_or_told_of(
+    editor, asked, lead, is_begun
+):
+    request = go_ahead(editor, asked)
+    edit_question(Question.objects.get(text=asked[1]), text="Can a kiwi fly?", by=lead)
+    if is_begun:
+        editor.press("Tab")
+    request.continue_()
+    if is_begun:
+        expect(editor.trouble).to_contain_text("has been edited")
+        editor.trouble.get_by_role("button", name="Load that version").click()
+    expect(editor.question).to_have_text("Can a kiwi fly?")
+    assert Annotation.objects.count() == 1
+
+
+def test_a_reserved_chain_that_was_saved_before_the_reply_is_not_taken_for_edited(editor, asked):
+    request = go_ahead(editor, asked)
+    editor.type(BEGUN)
+    editor.saved()
+    first = editor.page.url
+    request.continue_()
+    expect(editor.page).not_to_have_url(first)
+    expect(editor.status).to_have_text("✓ Saved")
+    expect(editor.subquestions).to_have_value(BEGUN)
 
 
 def test_new_guidelines_come_before_the_reserved_chain(editor, asked, project, lead):

@@ -36,7 +36,8 @@ def show_following(
         return leave_for(request, reverse("result", args=[slug, following.round_id]))
     if following.round.guidelines_version > following.annotator.guidelines_read:
         return leave_for(request, reverse("guidelines", args=[slug]))
-    if reserved:
+    # A draft that has a version may have changed since the page got it, as when a lead edits it.
+    if reserved and not following.version:
         return show_reserved(request, reserved, after=following)
     return push_url(show_draft(request, following), following.get_absolute_url())
 
