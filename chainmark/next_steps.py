@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 
 from accounts.models import User
@@ -53,10 +53,12 @@ def tour_steps(project: Project) -> Iterator[NextStep]:
 
 def _own_work(project: Project, annotator: Annotator) -> Iterator[NextStep]:
     annotate = _url(project, "annotate")
+    # Only an open round serves the chain that it has reserved.
+    held = annotator.assignments.filter(Q(is_reserved=False) | Q(round__state=Round.State.OPEN))
     if returned := annotator.drafts.filter(is_pending=True, annotation__isnull=False).count():
         why = f"{counted(returned, 'annotation')} returned to you."
         yield NextStep(why, "Revise", annotate, ANNOTATORS)
-    elif in_hand := annotator.assignments.filter(is_done=False).first():
+    elif in_hand := held.filter(is_done=False).first():
         why = f"You have a chain of {in_hand.round} in hand."
         yield NextStep(why, "Continue annotating", annotate, ANNOTATORS)
     elif round := next_round(annotator):

@@ -122,14 +122,17 @@ def take_up(draft: Draft) -> bool:
 
 @transaction.atomic(savepoint=False)
 def release(assignments: QuerySet[Assignment]) -> int:
-    """End the leases among these assignments. Their holders' drafts are kept."""
+    """End the leases among these assignments. Their holders' drafts are kept.
+
+    The number returned leaves reservations out, as the list of leases that a lead sees does.
+    """
     # Locked first, since an update through a join would not notice a submit that it waited for.
     leased = assignments.filter(is_done=False, annotator__isnull=False)
-    ids = [assignment.pk for assignment in leased.select_for_update(of=["self"]).order_by("pk")]
-    held = Assignment.objects.filter(pk__in=ids)
+    locked = list(leased.select_for_update(of=["self"]).order_by("pk"))
+    held = Assignment.objects.filter(pk__in=[assignment.pk for assignment in locked])
     held.exclude(purpose=Purpose.DATA).delete()
     reopen(held)
-    return len(ids)
+    return sum(not assignment.is_reserved for assignment in locked)
 
 
 def reopen(assignments: QuerySet[Assignment]) -> None:

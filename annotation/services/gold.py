@@ -17,7 +17,7 @@ from annotation.models.review import StatusChange
 from annotation.models.rounds import Assignment, Purpose, Round
 from annotation.rules.content import NO_ERROR
 from annotation.services.annotations.writes import lock_questions
-from annotation.services.assignments import is_new_to, team_of, who_has_met
+from annotation.services.assignments import is_new_to, release, team_of, who_has_met
 from annotation.services.guidelines import is_shown
 from annotation.services.log import Kind, record
 from annotation.services.qualifications import leave_where_missed, regrade
@@ -81,6 +81,7 @@ def mark_retired(item: GoldItem, *, why: str, by: User | None) -> None:
     """Stop serving and scoring it. `review.retirement` calls this, and tells the leads."""
     item.is_retired = True
     item.save(update_fields=["is_retired"])
+    release(Assignment.objects.filter(chain=item.chain_id, purpose=Purpose.GOLD, is_reserved=True))
     _log(item, Change.GOLD_RETIRED, why, by)
     regrade(item)
 

@@ -1,9 +1,11 @@
 from django.urls import reverse
 
 from annotation.models.rounds import Round
+from annotation.services.editor.drafts import reserve_after
+from annotation.services.guidelines import mark_read
 from annotation.services.notes import send_note
 from annotation.services.rounds.writes import create_round, set_state
-from chainmark.next_steps import next_steps
+from chainmark.next_steps import next_steps, personal_steps
 from generation.services.generations import start_generation
 from jobs.models import Job
 from tests import make
@@ -63,3 +65,16 @@ def test_the_overview_links_to_a_step_only_for_those_who_may_take_it(project, le
     page = signed_in(ml).get(overview).text
     assert plan not in page
     assert "Plan a round: needs the role Lead" in page
+
+
+def test_a_chain_that_is_only_reserved_is_not_offered_while_its_round_is_paused(project, annotator):
+    def offered():
+        return [step.label for step in personal_steps(project, annotator.user, annotator)]
+
+    mark_read(annotator, 1)
+    round = make.open_round(project, 2)
+    assert reserve_after(project, annotator.user, make.draft(annotator).key)
+    make.submitted(annotator)
+    assert offered() == ["Continue annotating"]
+    set_state(round, Round.State.PAUSED)
+    assert offered() == []

@@ -98,6 +98,9 @@ def change_round(round: Round, *, team: Collection[Annotator]) -> None:
     round.team.set(team)
     if team:
         release(round.assignments.filter(annotator__hired_for=None).exclude(annotator__in=team))
+    if round.qualification_id and round.qualification_id != stored.qualification_id:
+        # Someone who has not passed it may finish the chain in hand, and gets no other.
+        release(round.assignments.filter(is_reserved=True))
     if is_laid_out_anew:
         in_order = round.assignments.order_by("position").values_list("chain", flat=True)
         chains = list(dict.fromkeys(in_order))

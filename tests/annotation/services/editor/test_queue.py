@@ -6,10 +6,12 @@ import pytest
 
 from annotation.models.projects import Annotator
 from annotation.models.rounds import Assignment, Round
+from annotation.services.assignments import release
 from annotation.services.editor.drafts import lost_before, reserve_after, save_draft
 from annotation.services.editor.submit import skip, submit
+from annotation.services.review.retirement import retire_gold
 from annotation.services.rounds.claims import AssignmentLost
-from annotation.services.rounds.writes import set_state
+from annotation.services.rounds.writes import change_round, set_state
 from tests import make
 from tests.annotation.services.rounds.test_claims import at_once, filled_places
 
@@ -107,6 +109,34 @@ def test_a_paused_round_does_not_serve_its_reserved_chain(project, annotator):
     assert sent(a, b).following is None
     set_state(round, Round.State.OPEN)
     assert make.draft(annotator) == b
+
+
+def test_a_new_qualification_keeps_the_reserved_chain_from_whoever_has_not_passed(
+    project, annotator
+):
+    make.gold(project, 2)
+    round = make.open_round(project)
+    a, b = two_in_hand(annotator)
+    round.qualification = make.qualification(project)
+    change_round(round, team=[])
+    assert sent(a, b).following.round == round.qualification
+
+
+def test_a_gold_item_that_is_retired_while_reserved_is_not_served(project, annotator, monkeypatch):
+    monkeypatch.setattr("annotation.services.rounds.claims.gold_is_due", lambda *_, done: done == 1)
+    [item] = make.gold(project)
+    make.open_round(project, gold_every=2)
+    a, b = two_in_hand(annotator)
+    assert b.chain == item.chain
+    retire_gold(item.revision.annotation)
+    assert sent(a, b).following.purpose == "data"
+
+
+def test_a_release_frees_a_reservation_and_does_not_count_it(project, annotator):
+    round = make.open_round(project)
+    two_in_hand(annotator)
+    assert release(round.assignments.all()) == 1
+    assert not annotator.assignments.exists()
 
 
 def test_returned_work_comes_before_the_reserved_chain(project, annotator):
