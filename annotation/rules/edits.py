@@ -8,7 +8,7 @@ from annotation.rules.text.words import run_together, words_and_notation
 _CODE_OR_FORMULA = re.compile(
     r"""
     (?P<code> ^\ * ``` (?s: .*? ) (?: ^\ * ``` | \Z ) | ` [^`\n]{1,400}+ ` )
-    | \$\$ [^$]{1,2000}+ \$\$ | \\[(\[] (?: [^\\] | \\[^()\[\]] ){1,2000}+ \\[)\]]
+    | \$\$ [^$]{1,2000}+ \$\$ | \\[(\[] (?> [^\\] | \\[^()\[\]] ){1,2000}+ \\[)\]]
     | \$ (?=\S) [^$\n]{1,400}+ (?<=\S) \$ (?!\d)  # not "$5 and $6"
     """,
     re.VERBOSE | re.MULTILINE,

@@ -20,8 +20,8 @@ from refusals import Refusal
 _LISTS = {"examples", "data", "questions", "rows", "items", "records"}
 _DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
-_TEXT = r'"(?:[^"\\]++|\\.)*+"'
-_WHOLE_TOKENS = re.compile(rf'(?:{_TEXT}|[^",\s]*+[,\s]|[^",\s]++(?="))*+')
+_TEXT = r'"(?>[^"\\]++|\\.)*+"'
+_WHOLE_TOKENS = re.compile(rf'(?>{_TEXT}|[^",\s]*+[,\s]|[^",\s]++(?="))*+')
 _TEXT_OR_CONSTANT = re.compile(rf"{_TEXT}|NaN|-?Infinity")
 _CONSTANTS = {"NaN": "null", "Infinity": '"Infinity"', "-Infinity": '"-Infinity"'}
 

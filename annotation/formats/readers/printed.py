@@ -9,7 +9,7 @@ from typing import Any
 
 _TOKEN = re.compile(
     r"""
-    \s* (?: (?P<value> '(?:[^'\\\n]|\\.)*+' | "(?:[^"\\\n]|\\.)*+"
+    \s* (?: (?P<value> '(?>[^'\\\n]|\\.)*+' | "(?>[^"\\\n]|\\.)*+"
                      | [-+]? (?:\d+\.?\d*|\.\d+) (?:[eE][-+]?\d+)? | True | False | None | nan )
           | (?P<dtype> ,\s* dtype= [^)]* )
           | (?P<opens> [\[{(] | (?: array | list | np\.\w+ ) \( )

@@ -39,12 +39,12 @@ _EMPHASIS = re.compile(
 _BOX_OR_BRACE = re.compile(r"(?P<box>\\(?:boxed|fbox) ?\{)|\\.|[{}]", re.DOTALL)
 _MATH_OPENS = re.compile(r"(?:\${1,2}|\\[(\[])\s{0,20}\Z")
 _MATH_CLOSES = re.compile(r"[.,]?\s{0,20}(?:\${1,2}|\\[)\]])")
-_BETWEEN_BOXES = re.compile(r"(?:[ $,]|\\[()]|\\q?quad|\\text\{|\}|and|or|\w ?=){1,30}+")
+_BETWEEN_BOXES = re.compile(r"(?>[ $,]|\\[()]|\\q?quad|\\text\{|\}|and|or|\w ?=){1,30}+")
 _LATEX_TEXT = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]*)\}")
 FORMULA = re.compile(
     r"""
     \$\$ (?P<a> [^$]{1,400} ) \$\$ | \\\[ (?P<b> .{1,400}? ) \\\] | \\\( (?P<c> .{1,400}? ) \\\)
-    | (?<!\\) \$ (?P<d> (?: \\. | [^$\\\n] ){1,400}+ ) \$ (?!\d)  # not "$5 and $6"
+    | (?<!\\) \$ (?P<d> (?> \\. | [^$\\\n] ){1,400}+ ) \$ (?!\d)  # not "$5 and $6"
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -84,7 +84,7 @@ _SUBSTANCE = re.compile(r"[^\s.:?*_\-…]")
 _POLITE_ENDING = re.compile(r"(?:です|である|입니다|이다| है)\Z")
 _JOINT = re.compile(
     rf"""
-    (?P<pause> (?: [\s,;:.!。、—] | [-\u2013](?=\ [^\W\d]|\ *\r?\n) (?<!\n-) ){{0,40}}+ )
+    (?P<pause> (?> [\s,;:.!。、—] | [-\u2013](?=\ [^\W\d]|\ *\r?\n) (?<!\n-) ){{0,40}}+ )
     (?: (?P<because> {BECAUSE} | as \b (?!\ (?:of|long|far|well|soon|a|an)\b) ) [,:、]? \s*+ )?
     """,
     FLAGS,

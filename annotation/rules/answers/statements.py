@@ -25,7 +25,7 @@ _TAGGED = re.compile(
 )
 _NOT_ITS_OWN = re.compile(
     rf"""
-    (?P<other> {phrases.OTHER_ANSWER} [\ -] \Z ) | {phrases.SUPPOSING} (?: [^.!?\n] | \.\d )*+ \Z
+    (?P<other> {phrases.OTHER_ANSWER} [\ -] \Z ) | {phrases.SUPPOSING} (?> [^.!?\n] | \.\d )*+ \Z
     """,
     FLAGS,
 )

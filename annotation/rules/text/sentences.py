@@ -47,7 +47,7 @@ _LABELLED = _word_set("""
 _STOP = re.compile(
     r"""
     (?<![.!?…]) (?P<mark> [.!?…]++ ) (?P<closers> ["'”\u2019»)\]]*+ ) (?: \*\* )?
-      (?: \[\d{1,3}\] )*+ \s+
+      (?> \[\d{1,3}\] )*+ \s+
     | (?P<certain> [。\uff01\uff1f؟\u06d4।]++ ) [」』”\uff09]*+ \s*
     | (?<= [a-z]{3} | \d{3} | [a-z]{2}\) ) \. (?= [A-Z][a-z]{0,20} ,? \ )  # a missing space
     """,

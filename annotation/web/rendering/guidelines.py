@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from annotation.web.rendering.code import render_code
 from annotation.web.rendering.maths import FORMULA, is_formula, render_formula
 
-_LABEL = re.compile(r"\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]")
+_LABEL = re.compile(r"\[(?>[^\[\]]|\[[^\[\]]*+\])*+\]")
 
 
 def _formula(state: StateInline, silent: bool) -> bool:

@@ -13,18 +13,18 @@ from latex2mathml.converter import convert_to_element
 LONGEST_FORMULA = 3_000
 
 _ENVIRONMENTS = r"(?:align|aligned|array|cases|eqnarray|equation|gather|[pbv]?matrix)\*?"
-_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+\}"
+_GROUP = r"\{(?>[^{}]|\{(?>[^{}]|\{(?>[^{}]|\{[^{}]*+\})*+\})*+\})*+\}"
 # Each form gives up at its own next opening, so that unclosed ones cannot make a search quadratic.
 FORMULA = re.compile(
     rf"""
     (?<!\\)(?:
-        \$\$(?P<dollars>(?:[^$\\]|\\.)++)\$\$
-      | \\\[(?P<brackets>(?:[^\\]|\\[^\[\]])++)\\\]
-      | \\\((?P<parentheses>(?:[^\\]|\\[^()])++)\\\)
-      | \$(?P<dollar>(?:[^$\\\n]|\\.)++)\$(?!\d)
+        \$\$(?P<dollars>(?>[^$\\]|\\.)++)\$\$
+      | \\\[(?P<brackets>(?>[^\\]|\\[^\[\]])++)\\\]
+      | \\\((?P<parentheses>(?>[^\\]|\\[^()])++)\\\)
+      | \$(?P<dollar>(?>[^$\\\n]|\\.)++)\$(?!\d)
       | (?P<environment>
             \\begin\{{(?P<name>{_ENVIRONMENTS})\}}
-            (?:(?!\\(?:begin|end)\{{(?P=name)\}}).)*+
+            (?>(?!\\(?:begin|end)\{{(?P=name)\}}).)*+
             \\end\{{(?P=name)\}}
         )
       | (?P<boxed>\\boxed{_GROUP})
