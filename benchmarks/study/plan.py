@@ -37,8 +37,8 @@ class SetUp:
 
 
 CONTROLS, CURVE, NO_VOTES = "--controls", "--learning-curve", "--skip-votes"
-# StrategyQA has three times as many examples as Sports.
-ONE_EPOCH = "--epochs 1"
+# Under one epoch, to keep the two set-ups with the most examples short on a CPU.
+SHORT = "--max-steps 300"
 
 SET_UPS = {
     "sports-multitask": SetUp("sports", SMALL, "multitask", "--as-published"),
@@ -47,10 +47,10 @@ SET_UPS = {
     "sports-memory": SetUp("sports", BASE, "memory", evaluation=CONTROLS),
     "sports-decomposition": SetUp("sports", SMALL, "decomposition"),
     "sports-verifier": SetUp("sports", MINILM, "verifier", evaluation=NO_VOTES),
-    "strategyqa-multitask": SetUp("strategyqa", SMALL, "multitask", ONE_EPOCH, NO_VOTES),
+    "strategyqa-multitask": SetUp("strategyqa", SMALL, "multitask", SHORT, NO_VOTES),
     "strategyqa-untrained": SetUp("strategyqa", BASE, "memory", "--untrained"),
     "strategyqa-memory": SetUp("strategyqa", SMALL, "memory"),
-    "strategyqa-decomposition": SetUp("strategyqa", SMALL, "decomposition", ONE_EPOCH),
+    "strategyqa-decomposition": SetUp("strategyqa", SMALL, "decomposition", SHORT),
     "strategyqa-verifier": SetUp("strategyqa", MINILM, "verifier"),
     "processbench-verifier": SetUp("processbench", MINILM, "verifier", evaluation=NO_VOTES),
     "mistake-verifier": SetUp("mistake", MINILM, "verifier", evaluation=NO_VOTES),
