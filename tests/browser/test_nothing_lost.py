@@ -235,6 +235,8 @@ def test_an_autosave_after_the_submit_is_refused_and_says_so(editor):
 def test_a_double_submit_stores_one_and_leaves_the_next_chain_alone(editor):
     held = []
     editor.page.route(SUBMIT, lambda route: held.append(route))
+    # With a chain reserved, the page would not wait. test_reserved.py covers that.
+    editor.page.route("**/reserve/", lambda route: route.abort())
     editor.mark_error()
     editor.submit()
     editor.submit()

@@ -41,7 +41,9 @@ def editor(asked, annotator, editor_of):
     editor, held = editor_of(annotator, stops_the_clock=True), []
     editor.page.route(SUBMIT, lambda route: held.append(route))
     editor.held = held
-    return editor
+    # So that the first request does not race with the start of Playwright's interception.
+    editor.page.reload()
+    return editor.ready()
 
 
 def next_request(editor):
